@@ -1,0 +1,38 @@
+#define _DEFAULT_SOURCE
+#include "buffer.h"
+
+#include <stdlib.h>
+
+/* glibc keeps freed blocks of up to 32 MB, which would count against the memory budget.
+   Sanitizers only see what comes from malloc. */
+#if defined(__linux__) && !defined(GV_SANITIZE)
+#include <sys/mman.h>
+
+static void *acquire(size_t bytes) {
+    void *data = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (data == MAP_FAILED) return NULL;
+    madvise(data, bytes, MADV_HUGEPAGE);
+    return data;
+}
+
+static void release(gv_buffer *buffer) { munmap(buffer->data, (size_t)buffer->bytes); }
+#else
+static void *acquire(size_t bytes) { return calloc(bytes, 1); }
+static void release(gv_buffer *buffer) { free(buffer->data); }
+#endif
+
+gv_status gv_buffer_reserve(gv_buffer *buffer, int64_t bytes, int64_t keep) {
+    if (buffer->data && bytes <= buffer->bytes) return GV_OK;
+    bytes = GV_MAX(GV_MAX(bytes, 2 * buffer->bytes), 64);
+    void *data = acquire((size_t)bytes);
+    if (!data) return GV_NO_MEMORY;
+    if (keep) memcpy(data, buffer->data, (size_t)keep);
+    gv_buffer_free(buffer);
+    *buffer = (gv_buffer){data, bytes};
+    return GV_OK;
+}
+
+void gv_buffer_free(gv_buffer *buffer) {
+    if (buffer->data) release(buffer);
+    *buffer = (gv_buffer){NULL, 0};
+}

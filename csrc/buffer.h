@@ -1,0 +1,17 @@
+/* Scratch memory that grows, and goes back to the operating system when freed. */
+#ifndef GV_BUFFER_H
+#define GV_BUFFER_H
+
+#include "common.h"
+
+/* All zeros is an empty buffer. */
+typedef struct {
+    void *data;
+    int64_t bytes;
+} gv_buffer;
+
+/* Makes room for `bytes`, keeping the first `keep` of them. After growth the rest is zero. */
+gv_status gv_buffer_reserve(gv_buffer *buffer, int64_t bytes, int64_t keep);
+void gv_buffer_free(gv_buffer *buffer);
+
+#endif

@@ -1,0 +1,57 @@
+/* The loops that are compiled once for any CPU and once for AVX2 with FMA. */
+#ifndef GV_KERNEL_H
+#define GV_KERNEL_H
+
+#include "buffer.h"
+#include "tiles.h"
+
+#define GV_LANES 8
+
+typedef enum {
+    GV_MEASURE,  /* the loss alone */
+    GV_FAST,     /* one accumulator for each row, light cells sampled */
+    GV_REFERENCE /* Stanford's step */
+} gv_solver;
+
+/* A row of parameters is the vector, padded with zeros to `width`; for the reference solver, as
+   many accumulators; and from `extras` on, these four numbers. */
+enum { GV_BIAS, GV_BIAS_SQUARES, GV_VECTOR_SQUARES, GV_UNUSED, GV_EXTRAS };
+
+typedef struct {
+    gv_solver solver;
+    int width, extras, stride; /* in floats; multiples of GV_LANES */
+    float x_max, alpha;
+    float rate, clip;
+    /* The rest is for the fast solver alone; docs/architecture.md has its formulas. */
+    float full_count;   /* cells below it are visited in a share of the epochs; 0 for none */
+    float weight_scale; /* brings the weight of a typical visit to 1 */
+    float bias_rate, damping, decay;
+    int epoch;
+    uint64_t seed;
+} gv_step;
+
+typedef struct {
+    const gv_cell *cells;
+    int64_t count;
+    float *words, *contexts; /* the two blocks of rows */
+    uint32_t number;         /* tells it from the other tiles */
+} gv_tile;
+
+typedef struct {
+    const char *name;
+    /* One epoch over one tile. Writes the sum of f * error^2 / 2, or an estimate if sampling. */
+    gv_status (*run_tile)(const gv_step *step, const gv_tile *tile, gv_buffer *scratch, double *loss);
+    /* Adds weights[id] times row `id` of the table to `sum`, for each id. */
+    void (*add_rows)(const float *table, int64_t dim, const float *weights, const int32_t *ids,
+                     int count, float *sum);
+} gv_kernel;
+
+extern const gv_kernel gv_portable_kernel;
+#ifdef GV_X86_64
+extern const gv_kernel gv_avx2_kernel;
+#endif
+
+/* The kernels that this CPU and operating system can run, fastest first; NULL after the last. */
+const gv_kernel *gv_usable_kernel(int index);
+
+#endif

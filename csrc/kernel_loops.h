@@ -1,0 +1,218 @@
+/* The kernel's loops, written once on the lane operations of the file that includes them. */
+#include "kernel_math.h"
+
+/* The cells that an epoch visits in a tile, in order, padded with weights of 0 to whole batches. */
+typedef struct {
+    gv_cell *cells;
+    float *targets, *weights;
+    int64_t count;
+} visits;
+
+/* A cell with share p is chosen whenever phase + epoch * p passes a whole number, so its visits
+   are evenly spaced. Phases step by the golden ratio, which spreads each epoch's choice evenly
+   over the cells of a word. */
+static int64_t choose_cells(const gv_step *step, const gv_tile *tile, gv_cell *chosen) {
+    static const float lane_numbers[GV_LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
+    const uint32_t golden = 0x9E3779B9;
+    const lanes offsets = fraction(multiply(load(lane_numbers), splat(0.61803399f)));
+    const lanes full_bits = bits_as_number(splat(step->full_count));
+    const lanes alpha = splat(step->alpha), epoch = splat((float)step->epoch);
+    uint32_t phase = (uint32_t)gv_mix(gv_mix(step->seed) + tile->number);
+    gv_cell *out = chosen, last[GV_LANES] = {{0, 0, 0}};
+    for (int64_t start = 0, count = tile->count; start < count; start += GV_LANES, phase += GV_LANES * golden) {
+        const gv_cell *cells = tile->cells + start;
+        if (count - start < GV_LANES) cells = memcpy(last, cells, (size_t)(count - start) * sizeof *cells);
+        GV_PREFETCH((const void *)((uintptr_t)cells + 2048));
+        lanes share = rough_share(load_values(cells), full_bits, alpha);
+        lanes phases = add(offsets, splat(gv_bits_float(FLOAT_ONE_BITS | phase >> 9)));
+        out = copy_where_less(out, cells, fraction(multiply_add(share, epoch, phases)), share);
+    }
+    while (out > chosen && out[-1].value == 0) out--;
+    return out - chosen;
+}
+
+/* Cells are sorted by word. Each lane takes an eighth of them, so that a batch seldom holds a word
+   twice, yet a word's row stays in cache from one batch to the next. */
+static void plan_visits(const gv_step *step, const gv_cell *cells, int64_t count, visits *plan) {
+    const int64_t batches = (count + GV_LANES - 1) / GV_LANES;
+    const int64_t short_lanes_from = count - (batches - 1) * GV_LANES;
+    const gv_cell *first = cells;
+    for (int lane = 0; lane < GV_LANES; lane++) {
+        int64_t length = batches - (lane >= short_lanes_from);
+        for (int64_t i = 0; i < length; i++) plan->cells[i * GV_LANES + lane] = cells[i];
+        cells += length;
+    }
+    /* One more batch, for the loops that fetch ahead. */
+    for (int64_t i = count; i < (batches + 1) * GV_LANES; i++) plan->cells[i] = *first;
+
+    const lanes log_x_max = logarithm(splat(step->x_max)), alpha = splat(step->alpha);
+    const lanes full_bits = bits_as_number(splat(step->full_count));
+    for (int64_t i = 0; i < count; i += GV_LANES) store(plan->targets + i, logarithm(load_values(plan->cells + i)));
+    for (int64_t i = 0; i < count; i += GV_LANES) {
+        lanes weight = exponential(multiply(alpha, minimum(subtract(load(plan->targets + i), log_x_max), splat(0))));
+        if (step->full_count > 0) weight = divide(weight, rough_share(load_values(plan->cells + i), full_bits, alpha));
+        store(plan->weights + i, weight);
+    }
+    for (int64_t i = count; i < batches * GV_LANES; i++) plan->weights[i] = 0;
+    plan->count = count;
+}
+
+GV_INLINE lanes products(const float *word, const float *context, int width) {
+    lanes even = multiply(load(word), load(context)), odd = splat(0);
+    int k = GV_LANES;
+    for (; k + GV_LANES < width; k += 2 * GV_LANES) {
+        odd = multiply_add(load(word + k), load(context + k), odd);
+        even = multiply_add(load(word + k + GV_LANES), load(context + k + GV_LANES), even);
+    }
+    if (k < width) odd = multiply_add(load(word + k), load(context + k), odd);
+    return add(even, odd);
+}
+
+GV_INLINE void prefetch_row(const float *row, int length) {
+    for (int k = 0; k < length; k += 16) GV_PREFETCH(row + k);
+}
+
+/* One side's share of a batch of fast steps: moves the extras, and writes the factors by which
+   each row keeps itself and takes of the other side's row. */
+GV_INLINE void step_side(const gv_step *step, float *const *rows, const lanes *extras, lanes gradient,
+                         lanes weight, float *keep, float *take) {
+    lanes square = multiply(gradient, gradient), changes[GV_UNUSED];
+    lanes squares = multiply_add(extras[GV_VECTOR_SQUARES], splat(step->damping), splat(1));
+    lanes rate = divide(splat(-step->rate), root(squares));
+    store(take, multiply(rate, gradient));
+    store(keep, multiply_add(multiply(rate, weight), splat(step->decay), splat(1)));
+    changes[GV_BIAS] = divide(multiply(gradient, splat(-step->bias_rate)), root(add(extras[GV_BIAS_SQUARES], square)));
+    changes[GV_BIAS_SQUARES] = changes[GV_VECTOR_SQUARES] = square;
+    add_to_extras(rows, step->extras, changes);
+}
+
+/* Takes the errors of eight cells at once, then moves their rows. */
+GV_INLINE double run_batches(const gv_step *settings, const gv_tile *tile, const visits plan, int width, int learn) {
+    const gv_step step = *settings;
+    float *const word_block = tile->words, *const context_block = tile->contexts;
+    double loss = 0;
+    for (int64_t start = 0; start < plan.count; start += GV_LANES) {
+        const gv_cell *cells = plan.cells + start;
+        float *words[GV_LANES], *contexts[GV_LANES];
+        lanes each[GV_LANES], word_extras[GV_EXTRAS], context_extras[GV_EXTRAS];
+        for (int i = 0; i < GV_LANES; i++) {
+            words[i] = word_block + (int64_t)cells[i].word * step.stride;
+            contexts[i] = context_block + (int64_t)cells[i].context * step.stride;
+            each[i] = products(words[i], contexts[i], width);
+        }
+        load_extras(words, step.extras, word_extras);
+        load_extras(contexts, step.extras, context_extras);
+        lanes biases = add(word_extras[GV_BIAS], context_extras[GV_BIAS]);
+        lanes error = add(totals(each), subtract(biases, load(plan.targets + start)));
+        lanes weight = load(plan.weights + start);
+        loss += total(multiply(multiply(weight, error), error));
+        if (!learn) continue;
+
+        float word_keep[GV_LANES], word_take[GV_LANES], context_keep[GV_LANES], context_take[GV_LANES];
+        weight = multiply(weight, splat(step.weight_scale));
+        lanes gradient = clamp(multiply(weight, error), step.clip);
+        step_side(&step, words, word_extras, gradient, weight, word_keep, word_take);
+        step_side(&step, contexts, context_extras, gradient, weight, context_keep, context_take);
+        for (int i = 0; i < GV_LANES; i++) {
+            float *word = words[i], *context = contexts[i];
+            const lanes keep_w = splat(word_keep[i]), take_c = splat(word_take[i]);
+            const lanes keep_c = splat(context_keep[i]), take_w = splat(context_take[i]);
+            prefetch_row(word_block + (int64_t)cells[i + GV_LANES].word * step.stride, width + GV_EXTRAS);
+            prefetch_row(context_block + (int64_t)cells[i + GV_LANES].context * step.stride, width + GV_EXTRAS);
+            for (int k = 0; k < width; k += GV_LANES) {
+                lanes w = load(word + k), c = load(context + k);
+                store(word + k, multiply_add(take_c, c, multiply(keep_w, w)));
+                store(context + k, multiply_add(take_w, w, multiply(keep_c, c)));
+            }
+        }
+    }
+    return loss / 2;
+}
+
+/* The widths of dim 50 and 100 get loops of their own, unrolled. */
+static double run_fast(const gv_step *step, const gv_tile *tile, const visits *plan) {
+    if (step->width == 56) return run_batches(step, tile, *plan, 56, 1);
+    if (step->width == 104) return run_batches(step, tile, *plan, 104, 1);
+    return run_batches(step, tile, *plan, step->width, 1);
+}
+
+GV_INLINE void step_components(const gv_step *step, float *row, lanes current, lanes gradient) {
+    lanes scaled = multiply(clamp(gradient, step->clip), splat(step->rate)), squares = load(row + step->width);
+    store(row, subtract(current, divide(scaled, root(squares))));
+    store(row + step->width, multiply_add(scaled, scaled, squares));
+}
+
+GV_INLINE void step_bias(float *extras, float gradient) {
+    extras[GV_BIAS] -= gradient / sqrtf(extras[GV_BIAS_SQUARES]);
+    extras[GV_BIAS_SQUARES] += gradient * gradient;
+}
+
+static double run_reference(const gv_step *settings, const gv_tile *tile, const visits *plan) {
+    const gv_step step = *settings;
+    double loss = 0;
+    for (int64_t i = 0; i < plan->count; i++) {
+        float *word = tile->words + (int64_t)plan->cells[i].word * step.stride;
+        float *context = tile->contexts + (int64_t)plan->cells[i].context * step.stride;
+        prefetch_row(tile->words + (int64_t)plan->cells[i + 2].word * step.stride, step.stride);
+        prefetch_row(tile->contexts + (int64_t)plan->cells[i + 2].context * step.stride, step.stride);
+        float biases = word[step.extras + GV_BIAS] + context[step.extras + GV_BIAS];
+        float error = total(products(word, context, step.width)) + (biases - plan->targets[i]);
+        float gradient = plan->weights[i] * error;
+        loss += gradient * error;
+        for (int k = 0; k < step.width; k += GV_LANES) {
+            lanes w = load(word + k), c = load(context + k);
+            step_components(&step, word + k, w, multiply(splat(gradient), c));
+            step_components(&step, context + k, c, multiply(splat(gradient), w));
+        }
+        step_bias(word + step.extras, gradient);
+        step_bias(context + step.extras, gradient);
+    }
+    return loss / 2;
+}
+
+static gv_status run_tile(const gv_step *step, const gv_tile *tile, gv_buffer *scratch, double *loss) {
+    const int64_t room = tile->count + 2 * GV_LANES;
+    if (gv_buffer_reserve(scratch, room * (int64_t)(2 * sizeof(gv_cell) + 2 * sizeof(float)), 0)) return GV_NO_MEMORY;
+    const gv_cell *cells = tile->cells;
+    int64_t count = tile->count;
+    if (step->full_count > 0) {
+        count = choose_cells(step, tile, scratch->data);
+        cells = scratch->data;
+    }
+    *loss = 0;
+    if (!count) return GV_OK;
+    visits plan = {(gv_cell *)scratch->data + room, NULL, NULL, 0};
+    plan.targets = (float *)(plan.cells + room);
+    plan.weights = plan.targets + room;
+    plan_visits(step, cells, count, &plan);
+    if (step->solver == GV_FAST) *loss = run_fast(step, tile, &plan);
+    else if (step->solver == GV_REFERENCE) *loss = run_reference(step, tile, &plan);
+    else *loss = run_batches(step, tile, plan, step->width, 0);
+    return GV_OK;
+}
+
+/* Sums `groups` lanes of columns over all the rows, in registers. */
+GV_INLINE void add_columns(const float *columns, int64_t dim, const float *weights, const int32_t *ids,
+                           int count, float *sum, int groups) {
+    lanes sums[8];
+    for (int k = 0; k < groups; k++) sums[k] = load(sum + k * GV_LANES);
+    for (int i = 0; i < count; i++) {
+        const float *row = columns + ids[i] * dim;
+        const lanes weight = splat(weights[ids[i]]);
+        for (int k = 0; k < groups; k++) sums[k] = multiply_add(weight, load(row + k * GV_LANES), sums[k]);
+    }
+    for (int k = 0; k < groups; k++) store(sum + k * GV_LANES, sums[k]);
+}
+
+static void add_rows(const float *table, int64_t dim, const float *weights, const int32_t *ids,
+                     int count, float *sum) {
+    int64_t k = 0;
+    for (; k + 8 * GV_LANES <= dim; k += 8 * GV_LANES) add_columns(table + k, dim, weights, ids, count, sum + k, 8);
+    for (; k + 4 * GV_LANES <= dim; k += 4 * GV_LANES) add_columns(table + k, dim, weights, ids, count, sum + k, 4);
+    for (; k + GV_LANES <= dim; k += GV_LANES) add_columns(table + k, dim, weights, ids, count, sum + k, 1);
+    for (; k < dim; k++) {
+        float column = sum[k];
+        for (int i = 0; i < count; i++) column += weights[ids[i]] * table[ids[i] * dim + k];
+        sum[k] = column;
+    }
+}

@@ -1,0 +1,173 @@
+cdef extern from "Python.h":
+    const char *PyUnicode_AsUTF8AndSize(object, Py_ssize_t *) except NULL
+
+cdef extern from "tokens.h" nogil:
+    enum:
+        GV_TOKEN_END, GV_DOCUMENT_END, GV_MAX_SPANS, GV_MAX_TOKEN_BYTES
+        GV_BREAK, GV_IN_WORD, GV_CASED
+    ctypedef enum gv_rule:
+        GV_PACKED, GV_WHITESPACE, GV_WORDS, GV_AUTO
+    ctypedef struct gv_span:
+        pass
+    ctypedef struct gv_splitter:
+        pass
+    ctypedef struct gv_letters:
+        const uint32_t *entries
+        int64_t count
+    ctypedef struct gv_table:
+        gv_buffer counts
+        int32_t size
+    ctypedef struct gv_tokenizer:
+        gv_table table
+        int64_t too_long
+    gv_splitter gv_split_start(const uint8_t *, int64_t, gv_rule)
+    int gv_split_next(gv_splitter *, gv_span *)
+    int64_t gv_table_memory(const gv_table *)
+    void gv_table_find(const gv_table *, const gv_span *, int, const uint8_t *, int32_t *)
+    gv_status gv_table_add_packed(gv_table *, const uint8_t *, int64_t, const int64_t *, int64_t)
+    void gv_table_hashes(const gv_table *, uint16_t *)
+    int64_t gv_table_pack(const gv_table *, const int32_t *, int64_t, uint8_t *)
+    void gv_tokenizer_free(gv_tokenizer *)
+    gv_status gv_tokenize(gv_tokenizer *, const uint8_t *, int64_t, gv_rule, const gv_letters *,
+                          int, int, int32_t *, int64_t *)
+    int64_t gv_renumber(const int32_t *, int64_t, const int32_t *, int64_t, int32_t *)
+
+PACKED, WHITESPACE, WORDS, AUTO = <int>GV_PACKED, <int>GV_WHITESPACE, <int>GV_WORDS, <int>GV_AUTO
+TOKEN_END, BREAK, MAX_TOKEN_BYTES = GV_TOKEN_END, GV_BREAK, GV_MAX_TOKEN_BYTES
+IN_WORD, CASED = GV_IN_WORD, GV_CASED
+
+
+cdef gv_letters letters_for(int rule, const uint32_t[::1] entries) except *:
+    if rule == GV_PACKED or rule == GV_WHITESPACE:
+        return gv_letters(NULL, 0)
+    require(entries is not None and entries.shape[0] >= 128)
+    return gv_letters(&entries[0], entries.shape[0])
+
+
+cdef class Packer:
+    cdef gv_buffer buffer
+    cdef int64_t length
+
+    def __dealloc__(self):
+        gv_buffer_free(&self.buffer)
+
+    cdef int add(self, const char *text, Py_ssize_t length, uint8_t end) except -1:
+        check(gv_buffer_reserve(&self.buffer, max(self.length + length + 1, 1 << 16), self.length))
+        cdef uint8_t *target = <uint8_t *>self.buffer.data + self.length
+        memcpy(target, text, length)
+        target[length] = end
+        self.length += length + 1
+        return 0
+
+    cdef int add_tokens(self, tokens) except -1:
+        cdef Py_ssize_t length
+        cdef const char *text
+        for token in tokens:
+            if not isinstance(token, str):
+                raise TypeError(f"a token must be a str, not {type(token).__name__}")
+            text = PyUnicode_AsUTF8AndSize(token, &length)
+            if length and (32 < <uint8_t>text[0] < 128 or not token.isspace()):
+                self.add(text, length, GV_TOKEN_END)
+        return self.add(b"", 0, GV_DOCUMENT_END)
+
+
+def pack(items, bint of_tokens):
+    cdef Packer packer = Packer()
+    cdef Py_ssize_t length, i, count = len(items)
+    cdef const char *text
+    bounds = np.zeros(count + 1, np.int64)
+    cdef int64_t[::1] ends = bounds[1:]
+    for i in range(count):
+        item = items[i]
+        if of_tokens:
+            packer.add_tokens(item)
+        else:
+            text = PyUnicode_AsUTF8AndSize(item, &length)
+            packer.add(text, length, GV_TOKEN_END)
+        ends[i] = packer.length
+    return (<char *>packer.buffer.data)[:packer.length] if packer.length else b"", bounds
+
+
+cdef class Table:
+    cdef gv_tokenizer state
+
+    def __dealloc__(self):
+        gv_tokenizer_free(&self.state)
+
+    def __len__(self):
+        return self.state.table.size
+
+    @property
+    def nbytes(self):
+        return gv_table_memory(&self.state.table)
+
+    @property
+    def too_long(self):
+        return self.state.too_long
+
+    def add(self, const uint8_t[::1] packed, const int64_t[::1] counts):
+        cdef gv_status status
+        with nogil:
+            status = gv_table_add_packed(
+                &self.state.table, &packed[0], packed.shape[0], &counts[0], counts.shape[0])
+        check(status)
+
+    def find(self, const uint8_t[::1] packed, int64_t count):
+        result = np.empty(count + GV_MAX_SPANS, np.int32)
+        cdef int32_t[::1] ids = result
+        cdef gv_span spans[GV_MAX_SPANS]
+        cdef gv_splitter splitter = gv_split_start(&packed[0], packed.shape[0], GV_PACKED)
+        cdef int64_t done = 0
+        cdef int found = 1
+        with nogil:
+            while found and done <= count:
+                found = gv_split_next(&splitter, spans)
+                gv_table_find(&self.state.table, spans, found, &packed[packed.shape[0]], &ids[done])
+                done += found
+        require(done == count)
+        return result[:count]
+
+    def counts(self):
+        result = np.empty(len(self), np.int64)
+        cdef int64_t[::1] counts = result
+        if counts.shape[0]:
+            memcpy(&counts[0], self.state.table.counts.data, 8 * counts.shape[0])
+        return result
+
+    def hashes(self):
+        result = np.empty(len(self), np.uint16)
+        cdef uint16_t[::1] hashes = result
+        with nogil:
+            gv_table_hashes(&self.state.table, &hashes[0])
+        return result
+
+    def words(self, const int32_t[::1] ids):
+        cdef Py_ssize_t i
+        for i in range(ids.shape[0]):
+            require(0 <= ids[i] < self.state.table.size)
+        result = np.empty(gv_table_pack(&self.state.table, &ids[0], ids.shape[0], NULL), np.uint8)
+        cdef uint8_t[::1] packed = result
+        with nogil:
+            gv_table_pack(&self.state.table, &ids[0], ids.shape[0], &packed[0])
+        return result
+
+    def tokenize(self, const uint8_t[::1] text, int rule, const uint32_t[::1] letters, bint learn,
+                 int threads, int32_t[::1] ids):
+        require(ids.shape[0] >= text.shape[0] and threads > 0 and rule != GV_AUTO)
+        cdef gv_letters characters = letters_for(rule, letters)
+        cdef int64_t count = 0
+        cdef gv_status status
+        with nogil:
+            status = gv_tokenize(&self.state, &text[0], text.shape[0], <gv_rule>rule, &characters,
+                                 learn, threads, &ids[0], &count)
+        check(status)
+        return count
+
+
+def renumber(const int32_t[::1] ids, const int32_t[::1] new_ids, int32_t[::1] out):
+    require(out.shape[0] >= ids.shape[0])
+    cdef int64_t count
+    with nogil:
+        count = gv_renumber(&ids[0], ids.shape[0], &new_ids[0], new_ids.shape[0], &out[0])
+    require(count >= 0)
+    return count

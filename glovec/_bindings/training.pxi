@@ -1,0 +1,90 @@
+cdef extern from "train.h" nogil:
+    enum:
+        GV_LANES, GV_BIAS, GV_BIAS_SQUARES, GV_VECTOR_SQUARES, GV_EXTRAS
+    ctypedef enum gv_solver:
+        GV_MEASURE, GV_FAST, GV_REFERENCE
+    ctypedef struct gv_step:
+        gv_solver solver
+        int width, extras, stride
+        float x_max, alpha, rate, clip, full_count, weight_scale, bias_rate, damping, decay
+        int epoch
+        uint64_t seed
+    ctypedef struct gv_tile:
+        const gv_cell *cells
+        int64_t count
+        float *words
+        float *contexts
+        uint32_t number
+    ctypedef struct gv_kernel:
+        const char *name
+    const gv_kernel *gv_usable_kernel(int)
+    gv_status gv_run_chains(const gv_kernel *, const gv_step *, const gv_tile *, const int64_t *,
+                            int, int, gv_buffer *, double *)
+
+MEASURE, FAST, REFERENCE = <int>GV_MEASURE, <int>GV_FAST, <int>GV_REFERENCE
+LANES, EXTRAS = GV_LANES, GV_EXTRAS
+BIAS, BIAS_SQUARES, VECTOR_SQUARES = GV_BIAS, GV_BIAS_SQUARES, GV_VECTOR_SQUARES
+
+
+def usable_kernels():
+    names = []
+    while gv_usable_kernel(len(names)):
+        names.append(gv_usable_kernel(len(names)).name.decode())
+    return names
+
+
+cdef const gv_kernel *kernel_named(str name) except NULL:
+    return gv_usable_kernel(usable_kernels().index(name))
+
+
+cdef class TileRunner:
+    cdef const gv_kernel *kernel
+    cdef gv_layout layout
+    cdef gv_buffer *scratch
+    cdef int threads
+
+    def __cinit__(self, layout, str kernel, int threads):
+        require(threads > 0)
+        self.layout, self.kernel = to_layout(layout), kernel_named(kernel)
+        self.scratch = <gv_buffer *>PyMem_Calloc(threads, sizeof(gv_buffer))
+        if not self.scratch:
+            raise MemoryError
+        self.threads = threads
+
+    def __dealloc__(self):
+        for i in range(self.threads):
+            gv_buffer_free(&self.scratch[i])
+        PyMem_Free(self.scratch)
+
+    def run(self, dict settings, list strips, float[:, :, ::1] contexts, int first_context,
+            float[:, :, ::1] words, int first_word, const int64_t[:, ::1] tiles,
+            const int64_t[::1] chain_bounds):
+        cdef gv_step step = settings
+        cdef int least_extras = step.width * (2 if step.solver == GV_REFERENCE else 1)
+        require(step.width > 0 and step.width % GV_LANES == 0)
+        require(least_extras <= step.extras <= step.stride - GV_EXTRAS)
+        require(words.shape[2] == contexts.shape[2] == step.stride and tiles.shape[1] == 2)
+        require(min(words.shape[1], contexts.shape[1]) >= gv_block_rows(self.layout, 0))
+        require_bounds(chain_bounds, tiles.shape[0], 0)
+        cdef Structs known = to_strips(self.layout, strips)
+        cdef Structs table = Structs(tiles.shape[0], sizeof(gv_tile))
+        cdef gv_strip strip
+        cdef int64_t i, tile, strip_count = len(strips)
+        for i in range(tiles.shape[0]):
+            require(0 <= tiles[i, 0] < strip_count and 0 <= tiles[i, 1] < gv_blocks(self.layout))
+            strip, tile = (<gv_strip *>known.data)[tiles[i, 0]], tiles[i, 1]
+            require(0 <= strip.block - first_context < contexts.shape[0])
+            require(0 <= tile - first_word < words.shape[0])
+            (<gv_tile *>table.data)[i] = gv_tile(
+                strip.cells + strip.bounds[tile], strip.bounds[tile + 1] - strip.bounds[tile],
+                &words[tile - first_word, 0, 0], &contexts[strip.block - first_context, 0, 0],
+                <uint32_t>(strip.block << self.layout.shift | tile))
+        result = np.zeros(tiles.shape[0])
+        cdef double[::1] losses = result
+        cdef gv_status status
+        with nogil:
+            status = gv_run_chains(self.kernel, &step, <gv_tile *>table.data, &chain_bounds[0],
+                                   <int>chain_bounds.shape[0] - 1, self.threads, self.scratch,
+                                   &losses[0])
+        check(status)
+        return result

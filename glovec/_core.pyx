@@ -1,0 +1,75 @@
+# cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
+# cython: auto_pickle=False
+"""The C core for Python: checks buffers, releases the GIL, turns a status into an exception."""
+
+from cpython.mem cimport PyMem_Calloc, PyMem_Free
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memcpy
+
+import numpy as np
+
+cdef extern from "buffer.h" nogil:
+    ctypedef enum gv_status:
+        GV_OK, GV_NO_MEMORY, GV_NO_ROOM, GV_BAD_DATA
+    ctypedef struct gv_buffer:
+        void *data
+    gv_status gv_buffer_reserve(gv_buffer *, int64_t, int64_t)
+    void gv_buffer_free(gv_buffer *)
+
+cdef extern from "parallel.h" nogil:
+    int gv_has_openmp()
+    int gv_release_threads()
+
+HAS_OPENMP = bool(gv_has_openmp())
+
+
+class BadData(ValueError):
+    """An id or a value is out of range."""
+
+
+cdef int check(gv_status status) except -1:
+    if status == GV_NO_MEMORY:
+        raise MemoryError("out of memory; set memory= (--memory) to what this machine can spare")
+    if status == GV_NO_ROOM:
+        raise OverflowError("the data is too large for the core's buffers")
+    if status == GV_BAD_DATA:
+        raise BadData("an id or a value is out of range")
+    return 0
+
+
+cdef int require(bint condition) except -1:
+    if not condition:
+        raise ValueError("the arguments to glovec's core do not fit together")
+    return 0
+
+
+cdef int require_bounds(const int64_t[::1] bounds, int64_t length, int64_t least_step) except -1:
+    cdef Py_ssize_t i, count = bounds.shape[0]
+    require(count > 0 and bounds[0] >= 0 and bounds[count - 1] <= length)
+    for i in range(1, count):
+        require(bounds[i] >= bounds[i - 1] and bounds[i] - bounds[i - 1] >= least_step)
+    return 0
+
+
+cdef class Structs:
+    """A zeroed C array that lives as long as this object."""
+    cdef void *data
+
+    def __cinit__(self, size_t count, size_t size):
+        self.data = PyMem_Calloc(count + 1, size)
+        if not self.data:
+            raise MemoryError
+
+    def __dealloc__(self):
+        PyMem_Free(self.data)
+
+
+def release_threads():
+    return bool(gv_release_threads())
+
+
+include "_bindings/text.pxi"
+include "_bindings/matrix.pxi"
+include "_bindings/counting.pxi"
+include "_bindings/training.pxi"
+include "_bindings/numbers.pxi"

@@ -1,0 +1,75 @@
+"""Errors, warnings, and the checks of arguments that raise them."""
+
+import importlib
+import math
+import numbers
+import sys
+import warnings
+from collections.abc import Collection
+from typing import Any
+
+
+class FormatError(ValueError):
+    """A file is not what it should be. The message names the file, the place and the remedy."""
+
+    __module__ = "glovec"
+
+
+class GlovecWarning(UserWarning):
+    """The work goes on, but the result may not be what was meant."""
+
+    __module__ = "glovec"
+
+
+def bad_file(name: object, problem: str, line: int | None = None) -> FormatError:
+    return FormatError(f"{name}{'' if line is None else f', line {line}'}: {problem}")
+
+
+def warn(message: str) -> None:
+    """Warns at the nearest line that is not glovec's own."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("glovec."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, GlovecWarning, stacklevel=level)
+
+
+def shorten(text: str | bytes) -> str:
+    """Users' text as a message may quote it: escaped, and not long."""
+    text = text.decode(errors="replace") if isinstance(text, bytes) else str(text)
+    return repr(text if len(text) <= 40 else text[:40] + "...")
+
+
+def import_extra(module: str, extra: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise ModuleNotFoundError(
+            f"this needs {error.name}, which comes with glovec's '{extra}' extra: "
+            f'run pip install ".[{extra}]" in the glovec checkout, '
+            f'or pip install "WHEEL[{extra}]" with the path of its wheel',
+            name=error.name,
+        ) from None
+
+
+def check_integer(name: str, value: Any, least: int, most: int | None = None) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise TypeError(f"{name} must be an integer, not {value!r}")
+    if int(value) < least or (most is not None and int(value) > most):
+        limits = f"at least {least}" if most is None else f"from {least} to {most:,}"
+        raise ValueError(f"{name} must be {limits}, not {value}")
+    return int(value)
+
+
+def check_number(name: str, value: Any, *, zero_allowed: bool = False) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    number = float(value)
+    if not math.isfinite(number) or number < 0 or (number == 0 and not zero_allowed):
+        raise ValueError(f"{name} must be {'0 or more' if zero_allowed else 'above 0'}, not {value}")
+    return number
+
+
+def check_choice(name: str, value: Any, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+    return value

@@ -1,0 +1,164 @@
+"""Opening, decoding and safely writing files."""
+
+import codecs
+import importlib
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from glovec._errors import bad_file
+from glovec._types import PathLike
+
+COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+# gzip's and xz's own defaults take many times as long, for a few percent of size.
+COMPRESSION_LEVELS: dict[str, dict[str, Any]] = {
+    "gzip": {"compresslevel": 1},
+    "bz2": {},
+    "lzma": {"preset": 1},
+}
+BLOCK_BYTES = 1 << 20
+
+
+def compression_of(path: PathLike) -> str | None:
+    return COMPRESSIONS.get(Path(path).suffix.lower())
+
+
+def plain_suffix(path: PathLike) -> str:
+    """The suffix that is left without the compression's."""
+    return (Path(path).with_suffix("") if compression_of(path) else Path(path)).suffix.lower()
+
+
+@contextmanager
+def unpacking(name: object) -> Iterator[None]:
+    """Reports a decompressor's complaint as a fault of the file."""
+    try:
+        yield
+    except Exception as error:
+        from_archive = type(error).__module__ in {"zlib", "_lzma", "zipfile"}
+        if from_archive or isinstance(error, EOFError) or getattr(error, "errno", 1) is None:
+            raise bad_file(
+                name, f"cannot be unpacked ({error}); it is cut short, damaged or misnamed"
+            ) from None
+        raise
+
+
+@contextmanager
+def decompressed(file: IO[bytes], name: PathLike) -> Iterator[IO[bytes]]:
+    module = compression_of(name)
+    if module is None:
+        yield file
+    else:
+        with unpacking(name), importlib.import_module(module).open(file) as stream:
+            yield stream
+
+
+def read_blocks(stream: IO[bytes], size: int = BLOCK_BYTES) -> Iterator[bytes]:
+    while block := stream.read(size):
+        yield block
+
+
+def as_utf8(
+    blocks: Iterable[bytes], name: object, encoding: str, errors: str = "strict"
+) -> Iterator[bytes]:
+    """Text in `encoding` as valid UTF-8, a block at a time."""
+    decoder = codecs.getincrementaldecoder(encoding)(errors)
+    remedy = "name the file's encoding with encoding= (--encoding), such as 'gb18030' or 'utf-16'"
+    line = 1
+
+    def convert(block: bytes) -> bytes:
+        try:
+            text = decoder.decode(block, final=not block).encode()
+        except UnicodeError as error:
+            before = getattr(error, "object", b"")[: getattr(error, "start", 0)]
+            lines = before.decode(encoding, "replace").count("\n") if before else 0
+            raise bad_file(name, f"not {encoding} text; {remedy}", line + lines) from None
+        if (at := text.find(0)) >= 0:
+            problem = f"holds a NUL byte, so it is not {encoding} text; {remedy}"
+            raise bad_file(name, problem, line + text.count(b"\n", 0, at))
+        return text
+
+    for block in blocks:
+        yield (text := convert(block))
+        line += int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
+    yield convert(b"")
+
+
+def split_lines(blocks: Iterable[bytes]) -> Iterator[str]:
+    """The lines of UTF-8 text, without their LF, CRLF or CR."""
+    unfinished: list[bytes] = []
+    for block in blocks:
+        # A last CR may be half of a CRLF.
+        cut = max(block.rfind(b"\n"), block.rfind(b"\r", 0, -1)) + 1
+        if cut:
+            yield from map(bytes.decode, b"".join([*unfinished, block[:cut]]).splitlines())
+            unfinished.clear()
+        unfinished.append(block[cut:])
+    yield from map(bytes.decode, b"".join(unfinished).splitlines())
+
+
+def read_lines(path: PathLike, encoding: str) -> Iterator[str]:
+    with open(path, "rb") as file, decompressed(file, path) as stream:
+        yield from split_lines(as_utf8(read_blocks(stream), path, encoding))
+
+
+def _is_stream(path: PathLike) -> bool:
+    """Whether it is a device or a pipe, which a rename would destroy."""
+    return os.path.exists(path) and not os.path.isfile(path)
+
+
+def check_writable(path: PathLike) -> None:
+    """Fails now if saving to `path` would fail for want of a folder or of permission."""
+    folder = os.path.dirname(os.path.realpath(path))
+    if os.path.isdir(path):
+        raise IsADirectoryError(f"cannot write {path}: it is a folder")
+    if _is_stream(path):
+        return
+    if not os.path.isdir(folder):
+        raise FileNotFoundError(f"cannot write {path}: the folder {folder} does not exist")
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise PermissionError(f"cannot write {path}: the folder {folder} is read-only")
+
+
+@contextmanager
+def _replacing(path: PathLike, durable: bool) -> Iterator[IO[bytes]]:
+    target = Path(os.path.realpath(path))
+    temporary = target.with_name(f"{_temporary_prefix(target)}{os.urandom(4).hex()}.tmp")
+    try:
+        with open(temporary, "xb") as file:
+            yield file
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            temporary.chmod(stat.S_IMODE(target.stat().st_mode))
+        os.replace(temporary, target)
+    except OSError as error:
+        if error.errno and not error.filename:
+            error.filename = os.fspath(path)
+        raise
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def _temporary_prefix(target: Path) -> str:
+    return f".{target.name[:60]}."
+
+
+@contextmanager
+def atomic_write(path: PathLike, *, durable: bool = False) -> Iterator[IO[bytes]]:
+    """A stream, compressed as the suffix says, that replaces `path` only once it is whole.
+
+    A `durable` file is on the disk by then, so that it outlives a power cut.
+    """
+    check_writable(path)
+    with ExitStack() as stack:
+        stream = stack.enter_context(open(path, "wb") if _is_stream(path) else _replacing(path, durable))
+        if module := compression_of(path):
+            packer = importlib.import_module(module).open(stream, "wb", **COMPRESSION_LEVELS[module])
+            stream = stack.enter_context(packer)
+        yield stream

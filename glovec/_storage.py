@@ -1,0 +1,153 @@
+"""Arrays that lie in memory or in a file, and are read the same way from either."""
+
+import mmap
+import sys
+import tempfile
+import threading
+import weakref
+from contextlib import suppress
+from typing import IO, Any, Protocol
+
+import numpy as np
+
+from glovec._types import Array, PathLike
+
+WRITE_BYTES = 1 << 25
+
+
+def allocate(count: int, dtype: Any) -> Array:
+    """Page-aligned zeros. Pages cost nothing until touched, and go straight back when dropped."""
+    size = max(int(count) * np.dtype(dtype).itemsize, 1)
+    try:
+        if sys.platform == "win32":
+            pages = mmap.mmap(-1, size)
+        else:
+            pages = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
+    except OSError:
+        raise MemoryError(f"cannot allocate {size:,} bytes; set a lower memory= (--memory)") from None
+    with suppress(AttributeError, OSError):
+        pages.madvise(mmap.MADV_HUGEPAGE)
+    return np.frombuffer(pages, dtype, int(count))
+
+
+def copy_of(array: Array) -> Array:
+    copy = allocate(array.size, array.dtype).reshape(array.shape)
+    copy[...] = array
+    return copy
+
+
+def write_array(file: IO[bytes], array: Array) -> None:
+    """Writes in pieces, between which Ctrl-C is heard."""
+    data = np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
+    for start in range(0, len(data), WRITE_BYTES):
+        file.write(data[start : start + WRITE_BYTES])
+
+
+class Stored(Protocol):
+    """A one-dimensional array, wherever it lies."""
+
+    def __len__(self) -> int: ...
+    def part(self, start: int, stop: int) -> "Stored": ...
+    def read(self) -> Array:
+        """The array. Drop it soon: pages of a file count as memory while it lives."""
+
+
+class InMemory:
+    __slots__ = ("_array",)
+
+    def __init__(self, array: Array) -> None:
+        self._array = array
+
+    def __len__(self) -> int:
+        return len(self._array)
+
+    def part(self, start: int, stop: int) -> Stored:
+        return InMemory(self._array[start:stop])
+
+    def read(self) -> Array:
+        return self._array
+
+
+class MappedFile:
+    """An open file, mapped only while some array from it is alive. All share one descriptor."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file = file
+        self._mapping: Any = lambda: None
+        weakref.finalize(self, _close, file)
+
+    def read(self, start: int, stop: int) -> Array:
+        mapping = self._mapping()
+        if mapping is None or len(mapping) < stop:
+            pages = mmap.mmap(self.file.fileno(), 0, access=mmap.ACCESS_READ)
+            mapping = np.frombuffer(pages, np.uint8)
+            self._mapping = weakref.ref(mapping)
+        return mapping[start:stop]  # type: ignore[no-any-return]
+
+
+def _close(file: IO[bytes]) -> None:
+    with suppress(OSError):  # a full disk was reported when the write failed
+        file.close()
+
+
+class OnDisk:
+    __slots__ = ("_count", "_dtype", "_file", "_offset")
+
+    def __init__(self, file: MappedFile, offset: int, count: int, dtype: np.dtype[Any]) -> None:
+        self._file, self._offset, self._count, self._dtype = file, int(offset), int(count), dtype
+
+    def __len__(self) -> int:
+        return self._count
+
+    def part(self, start: int, stop: int) -> Stored:
+        offset = self._offset + start * self._dtype.itemsize
+        return OnDisk(self._file, offset, stop - start, self._dtype)
+
+    def read(self) -> Array:
+        stop = self._offset + self._count * self._dtype.itemsize
+        return self._file.read(self._offset, stop).view(self._dtype)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return InMemory, (self.read(),)
+
+
+class Shelf:
+    """Keeps arrays in memory up to a limit, and the rest in one temporary file.
+
+    The file has no name, so nothing is left of it however the process ends.
+    """
+
+    def __init__(self, limit: float, temp_dir: PathLike | None) -> None:
+        self.limit = limit
+        self.held = 0
+        self._temp_dir = temp_dir
+        self._spill: MappedFile | None = None
+        self._lock = threading.Lock()
+
+    def has_room(self, size: int) -> bool:
+        return not size or self.held + size <= self.limit
+
+    def put(self, array: Array, *, borrowed: bool = False) -> Stored:
+        """A `borrowed` array is one that the caller will write over."""
+        with self._lock:
+            if self.has_room(array.nbytes):
+                self.held += array.nbytes
+                return InMemory(copy_of(array) if borrowed else array)
+            try:
+                return self._append(array)
+            except OSError as error:
+                raise OSError(
+                    error.errno,
+                    f"cannot write temporary files in {self._temp_dir or tempfile.gettempdir()}: "
+                    f"{error.strerror}; free some space, or set temp_dir= (--temp-dir)",
+                ) from None
+
+    def _append(self, array: Array) -> Stored:
+        if self._spill is None:
+            self._spill = MappedFile(tempfile.TemporaryFile(dir=self._temp_dir))  # noqa: SIM115
+        file = self._spill.file
+        file.write(bytes(-file.tell() % 8))
+        offset = file.tell()
+        write_array(file, array)
+        file.flush()
+        return OnDisk(self._spill, offset, len(array), array.dtype)

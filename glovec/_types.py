@@ -1,0 +1,13 @@
+"""Type aliases."""
+
+import os
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = np.ndarray[Any, Any]
+PathLike: TypeAlias = str | os.PathLike[str]
+Tokenizer: TypeAlias = str | Callable[[str], Iterable[str]]
+Document: TypeAlias = str | Iterable[str]
+CorpusLike: TypeAlias = PathLike | Iterable[Document | os.PathLike[str]]

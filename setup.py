@@ -1,0 +1,66 @@
+"""Builds the C core. Everything else is declared in pyproject.toml."""
+
+import os
+import sys
+import sysconfig
+import tempfile
+from glob import glob
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+from setuptools.errors import CompileError, LinkError
+
+# No -march=native, so that a build runs on any CPU. No -ffast-math, which removes the checks
+# for NaN. No contraction, so that a compiler's choice of FMA cannot change the results.
+UNIX_FLAGS = ["-std=c11", "-O3", "-fno-math-errno", "-ffp-contract=off", "-fvisibility=hidden"]
+MSVC_FLAGS = ["/std:c11", "/O2"]
+STABLE_ABI = not sysconfig.get_config_var("Py_GIL_DISABLED")
+
+
+class BuildCore(build_ext):
+    def build_extensions(self) -> None:
+        (core,) = self.extensions
+        msvc = self.compiler.compiler_type == "msvc"
+        core.extra_compile_args += MSVC_FLAGS if msvc else UNIX_FLAGS
+        if msvc:
+            openmp = ["/openmp"], []
+        elif sys.platform == "darwin":
+            openmp = ["-Xpreprocessor", "-fopenmp"], ["-lomp"]
+        else:
+            openmp = ["-fopenmp"], ["-fopenmp"]
+        if not os.environ.get("GLOVEC_NO_OPENMP") and self.links("omp_get_max_threads()", *openmp):
+            core.extra_compile_args += openmp[0]
+            core.extra_link_args += openmp[1]
+            if self.links("omp_pause_resource_all(omp_pause_soft)", *openmp):
+                core.define_macros.append(("GV_HAVE_OMP_PAUSE", "1"))
+        else:
+            self.warn("BUILDING WITHOUT OpenMP: glovec will run on one thread")
+        super().build_extensions()
+
+    def links(self, call: str, compile_flags: list[str], link_flags: list[str]) -> bool:
+        with tempfile.TemporaryDirectory() as folder:
+            source = Path(folder, "probe.c")
+            source.write_text(f"#include <omp.h>\nint main(void) {{ return {call}; }}\n")
+            try:
+                objects = self.compiler.compile([str(source)], folder, extra_postargs=compile_flags)
+                self.compiler.link_executable(objects, "probe", folder, extra_postargs=link_flags)
+            except (CompileError, LinkError):
+                return False
+        return True
+
+
+core = Extension(
+    "glovec._core",
+    sources=["glovec/_core.pyx", *sorted(glob("csrc/*.c"))],
+    depends=sorted(glob("csrc/*.h") + glob("glovec/_bindings/*.pxi")),
+    include_dirs=["csrc"],
+    define_macros=[("Py_LIMITED_API", "0x030B0000")] if STABLE_ABI else [],
+    py_limited_api=STABLE_ABI,
+)
+setup(
+    ext_modules=cythonize([core], build_dir="build/cython"),
+    cmdclass={"build_ext": BuildCore},
+    options={"bdist_wheel": {"py_limited_api": "cp311"}} if STABLE_ABI else {},
+)
