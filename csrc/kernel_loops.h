@@ -77,10 +77,13 @@ GV_INLINE void prefetch_row(const float *row, int length) {
 GV_INLINE void step_side(const gv_step *step, float *const *rows, const lanes *extras, lanes gradient,
                          lanes weight, float *keep, float *take) {
     lanes square = multiply(gradient, gradient), changes[GV_UNUSED];
-    lanes squares = multiply_add(extras[GV_VECTOR_SQUARES], splat(step->damping), splat(1));
-    lanes rate = divide(splat(-step->rate), root(squares));
-    store(take, multiply(rate, gradient));
-    store(keep, multiply_add(multiply(rate, weight), splat(step->decay), splat(1)));
+    lanes squares = multiply_add(add(extras[GV_VECTOR_SQUARES], square), splat(step->damping), splat(1));
+    lanes scale = divide(splat(1), root(squares));
+    /* Clipping after scaling stops two rows from feeding each other's growth, yet leaves whole the
+       large gradients of frequent words, whose scale is small. */
+    store(take, multiply(splat(-step->rate), clamp(multiply(scale, gradient), step->clip)));
+    lanes shrink = minimum(multiply(scale, weight), splat(step->clip));
+    store(keep, multiply_add(shrink, splat(-step->rate * step->decay), splat(1)));
     changes[GV_BIAS] = divide(multiply(gradient, splat(-step->bias_rate)), root(add(extras[GV_BIAS_SQUARES], square)));
     changes[GV_BIAS_SQUARES] = changes[GV_VECTOR_SQUARES] = square;
     add_to_extras(rows, step->extras, changes);
@@ -110,7 +113,7 @@ GV_INLINE double run_batches(const gv_step *settings, const gv_tile *tile, const
 
         float word_keep[GV_LANES], word_take[GV_LANES], context_keep[GV_LANES], context_take[GV_LANES];
         weight = multiply(weight, splat(step.weight_scale));
-        lanes gradient = clamp(multiply(weight, error), step.clip);
+        lanes gradient = multiply(weight, error);
         step_side(&step, words, word_extras, gradient, weight, word_keep, word_take);
         step_side(&step, contexts, context_extras, gradient, weight, context_keep, context_take);
         for (int i = 0; i < GV_LANES; i++) {

@@ -11,8 +11,7 @@
 typedef enum {
     GV_PACKED,     /* split at the two bytes above */
     GV_WHITESPACE, /* split at space and tab; CR and LF end a document */
-    GV_WORDS,      /* lower case, runs of letters, marks and digits */
-    GV_AUTO        /* sentences only: whitespace, then lower case, then words */
+    GV_WORDS       /* lower case, runs of letters, marks and digits */
 } gv_rule;
 
 /* A length of 0 marks the end of a document. */

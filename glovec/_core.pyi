@@ -13,7 +13,6 @@ HAS_OPENMP: bool
 PACKED: int
 WHITESPACE: int
 WORDS: int
-AUTO: int
 TOKEN_END: int
 BREAK: int
 MAX_TOKEN_BYTES: int
@@ -108,3 +107,11 @@ def parse_rows(text: _Bytes, bounds: Array, rows: Array, threads: int) -> list[b
 def format_rows(
     labels: _Bytes, bounds: Array, rows: Array, digits: int, threads: int, out: Array
 ) -> int: ...
+def look_up(
+    table: Table, text: _Bytes, bounds: Array, rule: int, forgiving: bool, letters: Array | None, threads: int
+) -> tuple[Array, Array, int]:
+    """The known tokens' ids, each sentence's bounds among them, and the number of unknown tokens."""
+
+def average(
+    kernel: str, table: Array, weights: Array, ids: Array, bounds: Array, threads: int, means: Array
+) -> None: ...

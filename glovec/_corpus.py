@@ -1,6 +1,7 @@
 """Reads every kind of corpus as chunks of UTF-8 text for the core."""
 
 import codecs
+import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
@@ -9,7 +10,7 @@ from typing import IO, Any, NamedTuple
 
 from glovec import _core, _tokenizers
 from glovec._errors import bad_file
-from glovec._files import as_utf8, decompressed, split_lines
+from glovec._files import as_utf8, decompressed, read_blocks, split_lines
 from glovec._resources import Resources
 from glovec._types import CorpusLike, PathLike, Tokenizer
 
@@ -74,12 +75,23 @@ class Corpus:
         self.files: list[TextFile] = []  # empty unless the corpus is files alone
         if isinstance(source, list | tuple) and all(map(_is_file, source)):
             self.files = [_as_file(item) for item in source]
+        self.is_on_disk = bool(self.files) and None not in [file.size() for file in self.files]
+        self._text_hash: Any = None
+
+    def fingerprint(self, resources: Resources) -> str:
+        """Tells it from other corpora. One that can be read only once is hashed as it is read."""
+        if self.is_on_disk:
+            return _hash_files(self.files, resources)
+        if self._text_hash is None:
+            for _ in self.chunks(resources, "checking"):
+                pass
+        return str(self._text_hash.hexdigest())
 
     def chunks(self, resources: Resources, stage: str = "reading") -> Iterator[Chunk]:
         most = min(MAX_CHUNK_BYTES, resources.memory // 64)
-        sizes = [file.size() for file in self.files]
+        self._text_hash = hashlib.sha256()
         if self.files:
-            bar = resources.bar(stage, None if None in sizes else sum(filter(None, sizes)), "B")
+            bar = resources.bar(stage, total_size(self.files) if self.is_on_disk else None, "B")
         else:
             total = len(self._items) if hasattr(self._items, "__len__") else None
             bar = resources.bar(stage, total, " documents")
@@ -89,6 +101,8 @@ class Corpus:
                 if not inspected and chunk.rule == _core.WHITESPACE and chunk.text.strip():
                     _tokenizers.warn_if_untokenized(chunk.text)
                     inspected = True
+                if not self.is_on_disk:
+                    self._text_hash.update(chunk.text)
                 yield chunk
 
     def _read(self, items: Iterable[Any], most: int, advance: Callable[[int], None]) -> Iterator[Chunk]:
@@ -145,6 +159,22 @@ class Corpus:
             if len(unfinished) > MAX_UNBROKEN_BYTES:
                 raise bad_file(name, "has over 64 MiB with no space or line end; split it into lines")
         yield Chunk(bytes(unfinished) + b"\n", rule)
+
+
+def total_size(files: list[TextFile]) -> int:
+    return sum(file.size() or 0 for file in files)
+
+
+def _hash_files(files: list[TextFile], resources: Resources) -> str:
+    digest = hashlib.sha256()
+    with resources.bar("checking", total_size(files), "B") as bar:
+        for file in files:
+            digest.update(b"%d:" % (file.size() or 0))
+            with open(file.path, "rb") as stream:
+                for block in read_blocks(stream):
+                    digest.update(block)
+                    bar.advance(len(block))
+    return digest.hexdigest()
 
 
 def as_tokens(document: Any) -> list[str]:

@@ -18,7 +18,7 @@ from glovec._progress import Bar
 from glovec._resources import Resources
 from glovec._storage import Shelf, allocate
 from glovec._summing import BYTES_PER_SUM, Summer
-from glovec._tiles import Layout, Strip, Tiles
+from glovec._tiles import Layout, Strip
 from glovec._types import Array
 
 MAX_WINDOW = 10_000
@@ -39,7 +39,7 @@ class Window:
     distance_weighting: bool = True
 
     def __post_init__(self) -> None:
-        check_integer("window", self.size, 1, MAX_WINDOW)
+        object.__setattr__(self, "size", check_integer("window", self.size, 1, MAX_WINDOW))
 
     @property
     def neighbours(self) -> int:
@@ -137,8 +137,13 @@ def count_pairs(
     expected: int | None,
     resources: Resources,
     spare: int = 0,
-) -> Tiles:
-    """`expected` is the number of tokens, if known. The tiles leave `spare` bytes for training."""
+    *,
+    finished: bool = True,
+) -> list[Strip]:
+    """Strips if `finished`, and otherwise runs. They leave `spare` bytes of the budget free.
+
+    `expected` is the number of tokens, if known.
+    """
     merger = Merger(layout, resources, real_sums=False)
     with resources.bar("counting", expected, " tokens") as bar:
         counter = ShardCounter(layout, window, resources, bar)
@@ -147,7 +152,7 @@ def count_pairs(
                 if shard.is_whole_corpus:
                     working = 1.3 * shard.ids.nbytes + resources.memory * (SUMS_SHARE + 0.08)
                     shelf = Shelf(resources.memory - max(working, spare), resources.temp_dir)
-                    return Tiles(layout, counter.count(index, shelf, finished=True))
+                    return counter.count(index, shelf, finished=finished)
                 merger.add(counter.count(index, merger.shelf, finished=False))
         del whole, shard, index
-    return merger.finish(spare)
+    return merger.finish(spare, finished=finished)

@@ -1,18 +1,18 @@
 """Runs tiles in this process."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 
 from glovec import _core
 from glovec._machine import kernel_name
-from glovec._parameters import RowShape
+from glovec._parameters import CONTEXT, WORD, Parameters, RowShape
+from glovec._resources import Resources
+from glovec._solvers import Step
 from glovec._schedule import plan_calls
 from glovec._tiles import CELL, Tiles
 from glovec._types import Array
-
-Step = dict[str, Any]  # the fields of gv_step
 
 FLOATS_PER_CALL_AND_THREAD = 200_000_000  # about a tenth of a second
 MAPPED_SHARE = 1 / 8
@@ -58,3 +58,31 @@ class Sweep:
             if advance:
                 advance(self._sizes[strips, blocks].sum())
         return losses
+
+
+class Engine(Protocol):
+    """Runs epochs on the parameters that it was made with, perhaps on a copy elsewhere."""
+
+    def run_epoch(self, step: Step, advance: Callable[[int], None]) -> Array:
+        """Returns the loss of each tile."""
+
+    def fetch(self) -> None:
+        """Brings the parameters up to date."""
+
+    def changed(self) -> None:
+        """Says that the fetched parameters have been written to."""
+
+
+class LocalEngine:
+    def __init__(self, tiles: Tiles, parameters: Parameters, resources: Resources) -> None:
+        self._blocks = parameters.blocks
+        self._sweep = Sweep(tiles, None, parameters.shape, resources.threads, resources.memory)
+
+    def run_epoch(self, step: Step, advance: Callable[[int], None]) -> Array:
+        return self._sweep.run(step, self._blocks[CONTEXT], self._blocks[WORD], 0, advance)
+
+    def fetch(self) -> None:
+        pass
+
+    def changed(self) -> None:
+        pass

@@ -3,6 +3,7 @@
 import importlib
 import math
 import numbers
+import re
 import sys
 import warnings
 from collections.abc import Collection
@@ -37,6 +38,11 @@ def shorten(text: str | bytes) -> str:
     """Users' text as a message may quote it: escaped, and not long."""
     text = text.decode(errors="replace") if isinstance(text, bytes) else str(text)
     return repr(text if len(text) <= 40 else text[:40] + "...")
+
+
+def printable(text: str) -> str:
+    """Users' text with control characters escaped, so that it cannot act on a terminal or table."""
+    return re.sub("[\0-\x1f\x7f-\x9f\u2028\u2029]", lambda found: ascii(found[0])[1:-1], text)
 
 
 def import_extra(module: str, extra: str) -> Any:

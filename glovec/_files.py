@@ -3,6 +3,7 @@
 import codecs
 import importlib
 import os
+import re
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -15,6 +16,7 @@ from glovec._errors import bad_file
 from glovec._types import PathLike
 
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
+SIGNATURES = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh\d(1AY&SY|\x17rE8P)", "lzma": rb"\xfd7zXZ"}
 # gzip's and xz's own defaults take many times as long, for a few percent of size.
 COMPRESSION_LEVELS: dict[str, dict[str, Any]] = {
     "gzip": {"compresslevel": 1},
@@ -42,14 +44,21 @@ def unpacking(name: object) -> Iterator[None]:
         from_archive = type(error).__module__ in {"zlib", "_lzma", "zipfile"}
         if from_archive or isinstance(error, EOFError) or getattr(error, "errno", 1) is None:
             raise bad_file(
-                name, f"cannot be unpacked ({error}); it is cut short, damaged or misnamed"
+                name, f"cannot be unpacked ({error}); it is cut short or damaged"
             ) from None
         raise
 
 
+def compression_in(file: Any) -> str | None:
+    """The module that unpacks a buffered file, going by its first bytes."""
+    start = file.peek(16)
+    return next((module for module, sign in SIGNATURES.items() if re.match(sign, start)), None)
+
+
 @contextmanager
-def decompressed(file: IO[bytes], name: PathLike) -> Iterator[IO[bytes]]:
-    module = compression_of(name)
+def decompressed(file: IO[bytes], name: PathLike, *, by_content: bool = True) -> Iterator[IO[bytes]]:
+    """Raw numbers can start like an archive, so they go by the suffix and not `by_content`."""
+    module = compression_in(file) if by_content else compression_of(name)
     if module is None:
         yield file
     else:
@@ -146,7 +155,15 @@ def _replacing(path: PathLike, durable: bool) -> Iterator[IO[bytes]]:
 
 
 def _temporary_prefix(target: Path) -> str:
-    return f".{target.name[:60]}."
+    return f".{target.name[:50]}."
+
+
+def remove_leftovers(path: PathLike) -> None:
+    """Removes what a killed process had begun to write in place of `path`."""
+    target = Path(os.path.realpath(path))
+    for other in target.parent.iterdir():
+        if re.fullmatch(re.escape(_temporary_prefix(target)) + r"[0-9a-f]{8}\.tmp", other.name):
+            other.unlink(missing_ok=True)
 
 
 @contextmanager

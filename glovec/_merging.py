@@ -6,7 +6,7 @@ from glovec._progress import Bar
 from glovec._resources import Resources, format_size
 from glovec._storage import Shelf
 from glovec._summing import BYTES_PER_SUM, Summer
-from glovec._tiles import ENTRY, Layout, Strip, Tiles
+from glovec._tiles import ENTRY, Layout, Strip
 from glovec._types import Array
 
 MAX_FAN_IN = 32
@@ -96,8 +96,8 @@ class Merger:
     def _waiting(self) -> list[Runs]:
         return [runs for level in reversed(self._levels) for runs in level]
 
-    def finish(self, spare: int) -> Tiles:
-        """The tiles take what memory is left beside `spare` bytes."""
+    def finish(self, spare: int, *, finished: bool = True) -> list[Strip]:
+        """The sums take what memory is left beside `spare` bytes."""
         level = 0
         while len(self._waiting()) > 2 and not self._fits(self._waiting()):
             self._promote(level)
@@ -105,4 +105,4 @@ class Merger:
         shards, memory = self._waiting(), self._resources.memory
         shelf = Shelf(memory - max(self._room + memory / 8, spare), self._resources.temp_dir)
         with self._resources.bar("merging", int(_lengths(shards).sum()), " cells") as bar:
-            return Tiles(self._layout, self._merge(shards, shelf, bar, finished=True))
+            return self._merge(shards, shelf, bar, finished=finished)

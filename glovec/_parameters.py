@@ -1,16 +1,21 @@
 """A model's numbers, in blocks of padded rows; csrc/kernel.h describes a row."""
 
+import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from glovec import _core
+from glovec._resources import format_size
 from glovec._storage import allocate
 from glovec._tiles import Layout
 from glovec._types import Array
 
 WORD, CONTEXT = 0, 1
 FLOATS_PER_CACHE_LINE = 16
+MODEL_SHARE = 0.85  # of the budget; the rest is for tiles
+ROWS_AT_ONCE = 4096
 
 
 def _round_up(value: int, multiple: int) -> int:
@@ -48,8 +53,22 @@ class RowShape(NamedTuple):
         }
 
 
-def bytes_needed(layout: Layout, shape: RowShape) -> int:
-    return 2 * layout.blocks * layout.rows * shape.stride * 4
+def check_model_fits(words: int, shape: RowShape, held: int, memory: int) -> int:
+    """Returns the bytes that the parameters and the finished vectors take."""
+    needed = 4 * words * (2 * shape.stride + shape.dim)
+    if needed + held > memory * MODEL_SHARE:
+        raise MemoryError(
+            f"a model of {words:,} words at dim {shape.dim} needs a budget of "
+            f"{format_size((needed + held) / MODEL_SHARE)}, but has {format_size(memory)}; lower dim or "
+            "max_vocab, or raise min_count or memory"
+        )
+    return needed
+
+
+def stretches(size: int) -> Iterator[Array]:
+    """The numbers below `size`, a few at a time, so that no model is held twice."""
+    for start in range(0, size, ROWS_AT_ONCE):
+        yield np.arange(start, min(start + ROWS_AT_ONCE, size))
 
 
 class Parameters:
@@ -57,9 +76,8 @@ class Parameters:
 
     def __init__(self, layout: Layout, shape: RowShape) -> None:
         self.layout, self.shape = layout, shape
-        self.blocks = allocate(bytes_needed(layout, shape) // 4, np.float32).reshape(
-            2, layout.blocks, layout.rows, shape.stride
-        )
+        sizes = 2, layout.blocks, layout.rows, shape.stride
+        self.blocks = allocate(math.prod(sizes), np.float32).reshape(sizes)
         if shape.solver == "reference":
             self.blocks[..., shape.width : shape.extras] = 1
         self.blocks[..., shape.extras + _core.BIAS_SQUARES] = 1
@@ -75,23 +93,22 @@ class Parameters:
             block[:, :dim] = draws[:, :dim]
             block[:, self.shape.extras + _core.BIAS] = draws[:, dim]
 
-    def _by_word(self, side: int, part: str) -> Array:
-        """A view indexed by row, block and column, which is the order of the words."""
-        return self.blocks[side, ..., self.shape.columns()[part]].transpose(1, 0, 2)
+    def _place(self, side: int, part: str, words: Array | None) -> tuple[int, Array, Array, slice]:
+        rows, blocks = np.divmod(np.arange(self.layout.words) if words is None else words, self.layout.blocks)
+        return side, blocks, rows, self.shape.columns()[part]
 
-    def get(self, side: int, part: str) -> Array:
-        """A copy, with a row for each word."""
-        view = self._by_word(side, part)
-        return view.copy().reshape(-1, view.shape[2])[: self.layout.words]
+    def get(self, side: int, part: str, words: Array | None = None) -> Array:
+        """A copy, with a row for each of the word ids, by default all."""
+        return self.blocks[self._place(side, part, words)]
 
-    def set(self, side: int, part: str, values: Array) -> None:
-        for block in range(self.layout.blocks):
-            rows = values[block :: self.layout.blocks]
-            self._by_word(side, part)[: len(rows), block] = rows
+    def set(self, side: int, part: str, values: Array, words: Array | None = None) -> None:
+        self.blocks[self._place(side, part, words)] = values
 
     def summed_vectors(self) -> Array:
-        summed = np.add(self._by_word(WORD, "vectors"), self._by_word(CONTEXT, "vectors"), order="C")
-        return summed.reshape(-1, self.shape.dim)[: self.layout.words]  # type: ignore[no-any-return]
+        # Indexed by row and then block, the vectors are in the order of the words.
+        words, contexts = self.blocks[..., : self.shape.dim].transpose(0, 2, 1, 3)
+        summed: Array = np.add(words, contexts, order="C")
+        return summed.reshape(-1, self.shape.dim)[: self.layout.words]
 
     def are_finite(self) -> bool:
         return all(np.isfinite(block).all() for side in self.blocks for block in side)

@@ -124,6 +124,9 @@ class Shelf:
         self._spill: MappedFile | None = None
         self._lock = threading.Lock()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Shelf, (max(self.limit - self.held, 0), self._temp_dir)
+
     def has_room(self, size: int) -> bool:
         return not size or self.held + size <= self.limit
 

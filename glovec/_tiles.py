@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -84,6 +84,7 @@ class Tiles:
 
     layout: Layout
     strips: list[Strip]
+    is_local: ClassVar[bool] = True
 
     @property
     def nnz(self) -> int:
@@ -98,6 +99,10 @@ class Tiles:
             checksums, histograms = _core.survey(self.layout, [s.read() for s in strips], threads)
             parts.append(Survey(checksums, histograms.sum(axis=0)))
         return Survey.join(parts)
+
+    def local(self) -> "Tiles":
+        """The same, in this process."""
+        return self
 
     def cells_of(self, word: int, strip: Strip) -> Array:
         row, tile = divmod(word, self.layout.blocks)

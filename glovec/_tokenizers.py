@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import pickle
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
@@ -13,7 +14,7 @@ from glovec._errors import check_choice, import_extra, warn
 from glovec._types import Array, Tokenizer
 
 NAMES = ("whitespace", "words", "jieba")
-RULES = {"whitespace": _core.WHITESPACE, "words": _core.WORDS, "auto": _core.AUTO}
+RULES = {"whitespace": _core.WHITESPACE, "words": _core.WORDS}
 CUSTOM = "custom"  # what files record for a callable, which they cannot hold
 
 Segmenter = Callable[[str], Iterable[str]]
@@ -28,6 +29,15 @@ def check_tokenizer(tokenizer: Tokenizer, names: tuple[str, ...] = NAMES) -> Non
 
 def name_of(tokenizer: Tokenizer) -> str:
     return tokenizer if isinstance(tokenizer, str) else CUSTOM
+
+
+def for_pickle(tokenizer: Tokenizer | None) -> Tokenizer | None:
+    """A lambda as the tokenizer should not keep vectors from being pickled."""
+    try:
+        pickle.dumps(tokenizer)
+    except (pickle.PicklingError, AttributeError, TypeError):
+        return CUSTOM
+    return tokenizer
 
 
 def segmenter_of(tokenizer: Tokenizer) -> Segmenter | None:
@@ -51,12 +61,8 @@ def _jieba() -> Segmenter:
     return jieba.lcut  # type: ignore[no-any-return]
 
 
-def letters_for(rule: int) -> Array | None:
-    return _letters() if rule in (_core.WORDS, _core.AUTO) else None
-
-
 @functools.cache
-def _letters() -> Array:
+def letters() -> Array:
     """The table that csrc/letters.h describes."""
     variation_selectors = range(0xE0100, 0xE01F0)  # the only marks past the ideographs' planes
     table = np.arange(variation_selectors.stop, dtype=np.uint32)

@@ -16,7 +16,7 @@ from glovec._corpus import Chunk
 from glovec._errors import warn
 from glovec._resources import Resources, format_size
 from glovec._storage import Shelf, Stored, allocate
-from glovec._tokenizers import letters_for
+from glovec._tokenizers import letters
 from glovec._types import Array
 
 HASH_GROUPS = 1024
@@ -64,8 +64,8 @@ class Segment:
 def _tokenize(chunk: Chunk, table: _core.Table, learn: bool, threads: int, room: Array) -> Array:
     if len(room) < len(chunk.text):
         room = allocate(len(chunk.text), np.int32)
-    count = table.tokenize(chunk.text, chunk.rule, letters_for(chunk.rule), learn, threads, room)
-    return room[:count]
+    characters = letters() if chunk.rule == _core.WORDS else None
+    return room[: table.tokenize(chunk.text, chunk.rule, characters, learn, threads, room)]
 
 
 def _room_for_ids() -> Array:

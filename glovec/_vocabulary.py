@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from glovec import _tokens
+from glovec import _native, _tokenizers, _tokens
 from glovec._corpus import Corpus
 from glovec._errors import bad_file, check_integer, shorten
 from glovec._files import atomic_write, read_lines
@@ -150,3 +150,13 @@ def memory_of(vocabulary: Vocabulary) -> int:
     """Roughly what its Python objects hold, with the gaps that building them left."""
     sample = vocabulary.words[:: len(vocabulary) // 1000 + 1]
     return int(len(vocabulary) * (np.mean([sys.getsizeof(word) for word in sample]) + 100))
+
+
+def vocabulary_parts(vocabulary: Vocabulary) -> _native.Parts:
+    settings = {"tokenizer": _tokenizers.name_of(vocabulary.tokenizer), "encoding": vocabulary.encoding}
+    return settings, _native.word_tensors(vocabulary.words, vocabulary.counts)
+
+
+def native_vocabulary(file: _native.NativeFile) -> Vocabulary:
+    settings = file.settings
+    return Vocabulary(*file.words(), tokenizer=str(settings["tokenizer"]), encoding=str(settings["encoding"]))

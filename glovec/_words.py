@@ -68,3 +68,8 @@ def as_counts(counts: Any, words: list[str]) -> Array | None:
     if array.dtype.kind not in "iuf" or not np.all((array >= 0) & (array < 2.0**63)) or np.any(array % 1):
         raise ValueError("counts must be whole numbers, 0 or more")
     return array.astype(np.int64)
+
+
+def is_made_up(counts: Array) -> bool:
+    """Whether they are V, V - 1, ..., 1, which gensim gives to a file that has no counts."""
+    return bool(np.array_equal(counts, np.arange(len(counts), 0, -1)))

@@ -6,7 +6,7 @@ cdef extern from "tokens.h" nogil:
         GV_TOKEN_END, GV_DOCUMENT_END, GV_MAX_SPANS, GV_MAX_TOKEN_BYTES
         GV_BREAK, GV_IN_WORD, GV_CASED
     ctypedef enum gv_rule:
-        GV_PACKED, GV_WHITESPACE, GV_WORDS, GV_AUTO
+        GV_PACKED, GV_WHITESPACE, GV_WORDS
     ctypedef struct gv_span:
         pass
     ctypedef struct gv_splitter:
@@ -32,13 +32,13 @@ cdef extern from "tokens.h" nogil:
                           int, int, int32_t *, int64_t *)
     int64_t gv_renumber(const int32_t *, int64_t, const int32_t *, int64_t, int32_t *)
 
-PACKED, WHITESPACE, WORDS, AUTO = <int>GV_PACKED, <int>GV_WHITESPACE, <int>GV_WORDS, <int>GV_AUTO
+PACKED, WHITESPACE, WORDS = <int>GV_PACKED, <int>GV_WHITESPACE, <int>GV_WORDS
 TOKEN_END, BREAK, MAX_TOKEN_BYTES = GV_TOKEN_END, GV_BREAK, GV_MAX_TOKEN_BYTES
 IN_WORD, CASED = GV_IN_WORD, GV_CASED
 
 
-cdef gv_letters letters_for(int rule, const uint32_t[::1] entries) except *:
-    if rule == GV_PACKED or rule == GV_WHITESPACE:
+cdef gv_letters to_letters(const uint32_t[::1] entries, bint needed) except *:
+    if not needed:
         return gv_letters(NULL, 0)
     require(entries is not None and entries.shape[0] >= 128)
     return gv_letters(&entries[0], entries.shape[0])
@@ -153,8 +153,8 @@ cdef class Table:
 
     def tokenize(self, const uint8_t[::1] text, int rule, const uint32_t[::1] letters, bint learn,
                  int threads, int32_t[::1] ids):
-        require(ids.shape[0] >= text.shape[0] and threads > 0 and rule != GV_AUTO)
-        cdef gv_letters characters = letters_for(rule, letters)
+        require(ids.shape[0] >= text.shape[0] and threads > 0)
+        cdef gv_letters characters = to_letters(letters, rule == GV_WORDS)
         cdef int64_t count = 0
         cdef gv_status status
         with nogil:

@@ -1,0 +1,61 @@
+"""glovec demo, on English that every Python has."""
+
+import re
+import sysconfig
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from glovec._cli.options import Options, add_command
+from glovec._files import check_writable
+from glovec._glove import GloVe
+from glovec._sentences.sif import SIF
+
+SKIPPED_FOLDERS = {"site-packages", "dist-packages", "test", "tests", "idle_test", "encodings", "pydoc_data"}
+WORDS = ("file", "integer", "error", "thread", "socket")
+QUERY = "delete a folder and everything in it"
+
+
+def add_commands(commands: Any) -> None:
+    parser = add_command(commands, "demo", demo)
+    parser.add_argument("-o", "--output", default="glovec-demo.txt", metavar="VECTORS", help="(default: glovec-demo.txt)")
+
+
+def _texts() -> Iterator[str]:
+    with suppress(ImportError):
+        from pydoc_data.topics import topics
+
+        yield from topics.values()
+    for entry in sorted(Path(sysconfig.get_path("stdlib")).iterdir()):
+        if entry.name in SKIPPED_FOLDERS:
+            continue
+        for path in [entry] if entry.suffix == ".py" else sorted(entry.rglob("*.py")):
+            if SKIPPED_FOLDERS.isdisjoint(path.relative_to(entry).parts):
+                yield from re.findall('"""(.*?)"""', path.read_text("utf-8", "replace"), re.DOTALL)
+
+
+def _paragraphs() -> list[str]:
+    """Each once, without examples of code."""
+    paragraphs = (" ".join(part.split()) for text in _texts() for part in re.split(r"\n\s*\n", text))
+    return list(dict.fromkeys(text for text in paragraphs if " " in text and ">>>" not in text))
+
+
+def demo(options: Options) -> None:
+    """train on Python's own documentation, and show what the vectors know"""
+    check_writable(options.output)
+    paragraphs = _paragraphs()
+    print(f"Training on {sum(text.count(' ') + 1 for text in paragraphs):,} words of Python's documentation and docstrings.")
+    started = time.perf_counter()
+    vectors = GloVe(dim=50, window=10, x_max=10, epochs=25, tokenizer="words").fit(paragraphs).vectors_
+    vectors.save(options.output)
+    print(f"Wrote {len(vectors):,} vectors to {options.output} in {time.perf_counter() - started:.1f} s.")
+    print("\nNearest words:")
+    for word in WORDS:
+        if word in vectors:
+            print(f"  {word:<8} {', '.join(other for other, _ in vectors.most_similar(word, topn=6))}")
+    sentences = [text for text in paragraphs if re.fullmatch(r"[A-Z][\w ,'-]{25,75}\.", text)]
+    print(f"\nNearest of {len(sentences):,} sentences to {QUERY!r}:")
+    for match in SIF(vectors).fit(sentences).search(QUERY, sentences, topn=3):
+        print(f"  {match.score:.2f}  {match.sentence}")

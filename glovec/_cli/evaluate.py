@@ -1,0 +1,77 @@
+"""glovec evaluate."""
+
+import json
+import math
+import os
+from collections.abc import Iterator
+from typing import Any
+
+from glovec._cli.options import Options, UsageError, add_command
+from glovec._cli.sentences import add_sif, read_sif
+from glovec._errors import printable
+from glovec._evaluation import scores
+from glovec._vectors import WordVectors
+
+KINDS = {
+    "analogies": "four words on a line, under ': section' headings",
+    "word_pairs": "two words and a score on a line",
+    "sentence_pairs": "the STS Benchmark, or a CSV or TSV of two sentences and a score",
+}
+
+
+def add_commands(commands: Any) -> None:
+    parser = add_command(commands, "evaluate", evaluate)
+    for kind, text in KINDS.items():
+        parser.add_argument(f"--{kind.replace('_', '-')}", action="append", default=[], metavar="FILE", help=f"{text}; may be repeated")
+    parser.add_argument("--restrict-vocab", type=int, default=300_000, metavar="N", help="use only the first N words (default: 300000)")
+    parser.add_argument("--case-sensitive", action="store_true", help="match words' case exactly")
+    parser.add_argument("--json", action="store_true", help="print the scores as JSON, from 0 to 1")
+    add_sif(parser)
+
+
+def evaluate(options: Options) -> None:
+    """score vectors on analogies, word pairs and sentence pairs"""
+    paths = [path for kind in KINDS for path in getattr(options, kind)]
+    if not paths:
+        raise UsageError("give --analogies, --word-pairs or --sentence-pairs")
+    for path in paths:
+        os.stat(path)
+    sif = read_sif(options)
+    assert isinstance(sif.vectors, WordVectors)
+    matching = {"restrict_vocab": options.restrict_vocab, "case_insensitive": not options.case_sensitive, "encoding": options.encoding}
+    results = {
+        "analogies": {path: _accuracy(scores.evaluate_analogies(sif.vectors, path, **matching)) for path in options.analogies},
+        "word_pairs": {path: _correlation(scores.evaluate_word_pairs(sif.vectors, path, **matching)) for path in options.word_pairs},
+        "sentence_pairs": {
+            path: _correlation(scores.evaluate_sentence_pairs(sif, path, encoding=options.encoding)) for path in options.sentence_pairs
+        },
+    }
+    print(json.dumps(results, indent=2) if options.json else "\n".join(_lines(results)))
+
+
+def _known(value: float) -> float | None:
+    return None if math.isnan(value) else value
+
+
+def _accuracy(result: scores.Accuracy) -> dict[str, Any]:
+    fields = {"accuracy": _known(result.accuracy), "coverage": result.coverage} | vars(result)
+    if sections := fields.pop("sections"):
+        fields["sections"] = {name: _accuracy(section) for name, section in sections.items()}
+    return fields
+
+
+def _correlation(result: scores.Correlation) -> dict[str, Any]:
+    return {name: _known(value) for name, value in vars(result).items()}
+
+
+def _lines(results: dict[str, dict[str, Any]]) -> Iterator[str]:
+    rows = []
+    for by_file in results.values():
+        for path, result in by_file.items():
+            rows.append((os.path.basename(path), result))
+            rows += [(f"  {name}", section) for name, section in result.get("sections", {}).items()]
+    width = max(len(printable(name)) for name, _ in rows)
+    for name, result in rows:
+        shown = [key for key in ("accuracy", "pearson", "spearman", "coverage") if key in result]
+        cells = [f"{key} {'-' if result[key] is None else format(100 * result[key], '.1f'):>5}" for key in shown]
+        yield f"{printable(name):<{width}}  {'  '.join(cells)}%"

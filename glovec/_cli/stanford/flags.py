@@ -1,0 +1,71 @@
+"""What the four programs share."""
+
+import argparse
+import os
+import sys
+import time
+from collections.abc import Callable
+from typing import IO, Any
+
+from glovec._cli.options import Options, UsageError, add_command
+from glovec._resources import MIN_MEMORY
+
+Flags = dict[str, tuple[Callable[[str], Any], Any, str]]  # type, default and help
+NO_EFFECT = "accepted, and has no effect"
+
+
+class FirstWins(argparse.Action):
+    """As in Stanford's programs, a repeated flag keeps its first value."""
+
+    def __call__(self, parser: Any, options: Any, value: Any, flag: str | None = None) -> None:
+        given = vars(options).setdefault("given", set())
+        if self.dest not in given:
+            given.add(self.dest)
+            setattr(options, self.dest, value)
+
+
+def whole(text: str) -> int:
+    """Scripts pass such things as 4.0, which C's atoi takes."""
+    try:
+        return int(text)
+    except ValueError:
+        return int(float(text))
+
+
+def add_program(commands: Any, name: str, run: Callable[[Options], None], flags: Flags) -> None:
+    parser = add_command(commands, name, run)
+    parser.add_argument("-help", action="help", help=argparse.SUPPRESS)
+    common: Flags = {"verbose": (whole, 2, "0 is silent, 1 reports, 2 adds bars on a terminal")}
+    for flag, (kind, default, text) in (common | flags).items():
+        shown = "" if default is None else f" (default: {default})"
+        parser.add_argument(f"-{flag}", type=kind, default=default, action=FirstWins, metavar="X", help=text + shown)
+
+
+def report(options: Options, message: str) -> None:
+    if options.verbose > 0:
+        print(message, file=sys.stderr)
+
+
+def progress(options: Options) -> bool | None:
+    return None if options.verbose > 1 else False
+
+
+def memory(options: Options) -> int:
+    return max(int(options.memory * 2**30), MIN_MEMORY)
+
+
+def folder_of(prefix: str) -> str:
+    """Where Stanford's programs would put temporary files with this prefix."""
+    return os.path.dirname(prefix) or "."
+
+
+def seed(options: Options) -> int:
+    chosen: int = options.seed % 2**64 or int(time.time())
+    report(options, f"Using random seed {chosen}")
+    return chosen
+
+
+def binary_output() -> IO[bytes]:
+    if sys.stdout.isatty():
+        raise UsageError("the output is binary; send it to a file with >")
+    return sys.stdout.buffer

@@ -1,0 +1,71 @@
+"""The files of Stanford's glove: parameters or squared gradients, as float64 or as text."""
+
+import os
+
+import numpy as np
+
+from glovec._errors import bad_file
+from glovec._files import atomic_write
+from glovec._formats import text
+from glovec._parameters import CONTEXT, WORD, Parameters, stretches
+from glovec._storage import write_array
+from glovec._types import Array
+
+Parts = tuple[str, str]
+VALUES: Parts = ("vectors", "biases")
+SQUARES: Parts = ("vector_squares", "bias_squares")
+RARE_WORDS = 100
+
+
+def _rows(parameters: Parameters, side: int, parts: Parts, words: Array) -> Array:
+    return np.hstack([parameters.get(side, part, words) for part in parts])
+
+
+def write_binary(path: str, parameters: Parameters, parts: Parts) -> None:
+    with atomic_write(path) as file:
+        for side in (WORD, CONTEXT):
+            for words in stretches(parameters.layout.words):
+                write_array(file, _rows(parameters, side, parts, words).astype("<f8"))
+
+
+def check_binary(path: str, words: int, dim: int) -> None:
+    size, expected = os.path.getsize(path), 2 * words * (dim + 1) * 8
+    if size != expected:
+        raise bad_file(
+            path,
+            f"has {size:,} bytes, but {words:,} words at -vector-size {dim} take {expected:,}; "
+            "it is cut short, or belongs to another vocabulary or size",
+        )
+
+
+def read_binary(path: str, parameters: Parameters, parts: Parts) -> None:
+    dim = parameters.shape.dim
+    with open(path, "rb") as file:
+        for side in (WORD, CONTEXT):
+            for words in stretches(parameters.layout.words):
+                rows = np.frombuffer(file.read(len(words) * (dim + 1) * 8), "<f8").reshape(-1, dim + 1)
+                if not np.all(np.abs(rows) < 1e38) or (parts == SQUARES and not np.all(rows > 1e-38)):
+                    raise bad_file(path, f"holds numbers that cannot be {parts[0].replace('_', ' ')}; check its name")
+                parameters.set(side, parts[0], rows[:, :dim], words)
+                parameters.set(side, parts[1], rows[:, dim:], words)
+
+
+def _model_rows(parameters: Parameters, parts: Parts, model: int, words: Array) -> Array:
+    word, context = (_rows(parameters, side, parts, words) for side in (WORD, CONTEXT))
+    if model == 0:
+        return np.hstack((word, context))
+    word, context = word[:, :-1], context[:, :-1]
+    return word if model == 1 else np.hstack((word, context)) if model == 3 else word + context
+
+
+def write_text(path: str, names: list[str], parameters: Parameters, parts: Parts, model: int, header: bool) -> None:
+    """Vectors end with a row for unknown words, the mean of the rarest, unless it is a word."""
+    rare = _model_rows(parameters, parts, model, np.arange(len(names))[-RARE_WORDS:])
+    has_unknown = parts == VALUES and text.UNKNOWN_WORD not in names
+    with atomic_write(path) as file:
+        if header:
+            file.write(b"%d %d\n" % (len(names) + has_unknown, rare.shape[1]))
+        for words in stretches(len(names)):
+            text.write(file, names[words[0] : words[-1] + 1], _model_rows(parameters, parts, model, words), text.EXACT_DIGITS)
+        if has_unknown:
+            text.write(file, [text.UNKNOWN_WORD], rare.mean(axis=0, keepdims=True), text.EXACT_DIGITS)

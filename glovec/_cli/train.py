@@ -1,0 +1,92 @@
+"""glovec train."""
+
+import sys
+import time
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from glovec import _native
+from glovec._cli.options import Options, Settings, add_command, add_output, add_settings, given_settings
+from glovec._cooccurrence import Cooccurrence
+from glovec._corpus import TextFile
+from glovec._errors import import_extra
+from glovec._files import check_writable
+from glovec._formats import check_output
+from glovec._glove import GloVe
+from glovec._loading import load_vectors
+from glovec._solvers import DEFAULT_RATES
+from glovec._tokenizers import NAMES
+
+SETTINGS: Settings = {
+    "dim": (int, "numbers in a vector"),
+    "window": (int, "words on each side that count as context"),
+    "min_count": (int, "drop words that occur less often"),
+    "max_vocab": (int, "keep only this many words"),
+    "epochs": (int, "passes over the counts"),
+    "x_max": (float, "the count from which a cell has full weight"),
+    "alpha": (float, "the power of the weights below it"),
+    "solver": (tuple(DEFAULT_RATES), "'reference' is Stanford's step"),
+    "learning_rate": (float, "by default, the solver's own"),
+    "hold": (float, "with --init, how firmly words stay near their start"),
+    "seed": (int, "one seed gives one result"),
+    "tokenizer": (NAMES, "'words' for raw prose, 'jieba' for Chinese"),
+    "encoding": (str, "of the corpus"),
+    "threads": (int, "by default, the cores that this process may use"),
+    "memory": (str, "such as 4GB; by default, three quarters of what is available"),
+    "temp_dir": (str, "where work past that budget goes"),
+    "progress": (bool, "draw bars; by default, only on a terminal"),
+}
+
+
+def add_commands(commands: Any) -> None:
+    parser = add_command(commands, "train", train)
+    parser.add_argument("corpus", nargs="+", metavar="CORPUS", help="text with a document on each line (- for standard input), or saved counts")
+    parser.add_argument("-o", "--output", required=True, metavar="VECTORS", help=".txt, .vec, .bin or .safetensors")
+    add_settings(parser, SETTINGS, GloVe._defaults())
+    add_output(parser)
+    parser.add_argument("--save-vocab", metavar="VOCAB", help="also write the words' counts, as vocab.txt")
+    parser.add_argument("--checkpoint", metavar="FILE", help="save here after each epoch, and carry on from here")
+    parser.add_argument("--init", metavar="VECTORS", help="fine-tune these vectors")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the workers of this Dask scheduler")
+
+
+def train(options: Options) -> None:
+    """train word vectors on a corpus"""
+    started = time.perf_counter()
+    check_output(options.output, options.format, options.digits)
+    if options.save_vocab:
+        check_writable(options.save_vocab)
+    for output in filter(None, (options.output, options.save_vocab)):
+        if Path(output).resolve() in [Path(name).resolve() for name in options.corpus]:
+            raise ValueError(f"{output} is the corpus; write to another file")
+    settings = given_settings(options, SETTINGS)
+    init = options.init and load_vectors(options.init)
+    if init:
+        settings.setdefault("dim", init.vector_size)
+    with _client(options.scheduler) as client:
+        model = GloVe(**settings).fit(_corpus(options.corpus), checkpoint=options.checkpoint, init=init, client=client)
+    model.vectors_.save(options.output, options.format, digits=options.digits)
+    if options.save_vocab:
+        model.vocabulary_.save(options.save_vocab)
+    print(
+        f"wrote {len(model.vectors_):,} vectors of {model.dim} numbers to {options.output} "
+        f"in {time.perf_counter() - started:.1f} s; last loss {model.loss_history_[-1]:.4g}",
+        file=sys.stderr,
+    )
+
+
+def _corpus(names: list[str]) -> Any:
+    if len(names) == 1 and names[0] != "-" and _native.is_native_file(names[0]):
+        return Cooccurrence.load(names[0])
+    return [standard_input() if name == "-" else TextFile(name) for name in names]
+
+
+def standard_input() -> TextFile:
+    return TextFile("standard input", stream=sys.stdin.buffer)
+
+
+def _client(address: str | None) -> Any:
+    if address is None:
+        return nullcontext()
+    return import_extra("distributed", "distributed").Client(address, set_as_default=False)

@@ -1,0 +1,52 @@
+"""The commands that work on word vectors: similar, convert and plot."""
+
+from typing import Any
+
+from glovec._cli.options import Options, add_command, add_output, add_vectors, read_vectors
+from glovec._errors import printable
+from glovec._files import check_writable
+from glovec._formats import check_output
+from glovec._pictures import export_projector, plot_words
+
+
+def add_commands(commands: Any) -> None:
+    parser = add_command(commands, "similar", similar)
+    add_vectors(parser)
+    parser.add_argument("words", nargs="+", metavar="WORD", help="their vectors are added")
+    parser.add_argument("--minus", action="append", default=[], metavar="WORD", help="subtract this word; may be repeated")
+    parser.add_argument("-n", "--topn", type=int, default=10, help="how many to show (default: 10)")
+    parser.add_argument("--restrict-vocab", type=int, metavar="N", help="search only the first N words")
+
+    parser = add_command(commands, "convert", convert)
+    add_vectors(parser)
+    parser.add_argument("output", metavar="OUT", help=".txt, .vec, .bin or .safetensors")
+    add_output(parser)
+    parser.add_argument("--projector", action="store_true", help="OUT is a folder for the Embedding Projector's TSV files")
+
+    parser = add_command(commands, "plot", plot)
+    add_vectors(parser)
+    parser.add_argument("words", nargs="+", metavar="WORD")
+    parser.add_argument("-o", "--output", required=True, metavar="OUT", help=".png, .svg or .pdf")
+    parser.add_argument("-n", "--topn", type=int, default=8, help="neighbours of each word (default: 8)")
+
+
+def similar(options: Options) -> None:
+    """list the words nearest to a word, or to a sum of words"""
+    found = read_vectors(options).most_similar(options.words, options.minus, options.topn, restrict_vocab=options.restrict_vocab)
+    for word, cosine in found:
+        print(f"{printable(word)}\t{cosine:.4f}")
+
+
+def convert(options: Options) -> None:
+    """write a vector file in another format"""
+    if options.projector:
+        export_projector(read_vectors(options), options.output)
+    else:
+        check_output(options.output, options.format, options.digits)
+        read_vectors(options).save(options.output, options.format, digits=options.digits)
+
+
+def plot(options: Options) -> None:
+    """draw words and their neighbours in two dimensions"""
+    check_writable(options.output)
+    plot_words(read_vectors(options), options.words, options.output, topn=options.topn)

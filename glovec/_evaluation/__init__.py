@@ -1,0 +1,1 @@
+"""Scores on analogies, word pairs and sentence pairs."""

@@ -1,0 +1,1 @@
+"""SIF sentence embeddings."""

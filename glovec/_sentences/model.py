@@ -1,0 +1,89 @@
+"""A SIF's fitted state, and its native file."""
+
+import functools
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+
+from glovec import _core, _native
+from glovec._formats import native_contents, native_parts
+from glovec._machine import kernel_name
+from glovec._sentences.projection import Moments, Projection
+from glovec._sentences.reading import Batch, Reader
+from glovec._tokenizers import name_of
+from glovec._types import Array, PathLike
+from glovec._vectors import WordVectors
+
+
+def _average(table: Array, weights: Array, batch: Batch, threads: int, out: Array | None = None) -> Array:
+    means = np.empty((batch.size, table.shape[1]), np.float32) if out is None else out
+    _core.average(kernel_name(), table, weights, batch.ids, batch.bounds, threads, means)
+    return means
+
+
+def add_moments(moments: Moments, vectors: Array, weights: Array, batches: Iterable[Batch], threads: int) -> Moments:
+    narrow = weights.astype(np.float32)
+    for batch in batches:
+        moments = moments.plus(_average(vectors, narrow, batch, threads), int(np.count_nonzero(np.diff(batch.bounds))))
+    if not np.isfinite(moments.gram).all():
+        raise ValueError("the vectors hold nan or inf")
+    return moments
+
+
+@dataclass
+class Model:
+    """`settings` are those of SIF's that it was fitted with, less the vectors and counts."""
+
+    settings: dict[str, Any]
+    vectors: WordVectors
+    shares: Array
+    source: str
+    weights: Array
+    moments: Moments
+    projection: Projection
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @functools.cached_property
+    def reader(self) -> Reader:
+        return Reader(self.vectors, self.settings["tokenizer"])
+
+    @functools.cached_property
+    def _folded(self) -> tuple[Array, Array]:
+        vectors = self.vectors.vectors
+        if not len(self.projection.components) and not len(self.projection.whitening):
+            return vectors, self.weights.astype(np.float32)
+        return self.projection.fold(vectors, self.weights), np.ones(len(vectors), np.float32)
+
+    def embed(self, batch: Batch, threads: int, out: Array | None = None) -> Array:
+        return _average(*self._folded, batch, threads, out)
+
+    def save(self, path: PathLike) -> None:
+        settings, tensors = native_parts(self.vectors._contents())
+        own = self.settings | {"tokenizer": name_of(self.settings["tokenizer"])}
+        settings |= {"sif": own, "frequency_source": self.source, "sentences": self.moments.count}
+        tensors |= {"frequencies": self.shares, "weights": self.weights, "total": self.moments.total, "gram": self.moments.gram}
+        _native.write_native(path, "sif", settings, tensors | self.projection._asdict())
+
+    @classmethod
+    def load(cls, file: _native.NativeFile) -> Self:
+        vectors, settings = WordVectors._from_checked(native_contents(file)), file.settings
+        size, dim = vectors.vectors.shape
+
+        def array(name: str, *shape: int | None) -> Array:
+            values = file.array(name, np.float64, *shape).copy()
+            if not np.isfinite(values).all():
+                raise ValueError(f"{name} holds nan or inf")
+            return values
+
+        components, whitening = array("components", None, dim), array("whitening", None, dim)
+        if len(whitening) not in (0, dim):
+            raise ValueError("whitening is not square")
+        return cls(
+            dict(settings["sif"]), vectors, array("frequencies", size), str(settings["frequency_source"]),
+            array("weights", size), Moments(int(settings["sentences"]), array("total", dim), array("gram", dim, dim)),
+            Projection(components, array("shares", len(components)), array("centre", dim), whitening),
+        )

@@ -1,0 +1,66 @@
+"""Word frequencies, and each weighting's weights."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from glovec._errors import warn
+from glovec._sentences.reading import Batch
+from glovec._types import Array
+from glovec._vectors import WordVectors
+from glovec._words import is_made_up
+
+WEIGHTINGS = ("sif", "usif", "tfidf", "mean")
+LEARNED_WEIGHTINGS = ("usif", "tfidf")  # they need a pass over the sentences of their own
+
+
+def frequencies(vectors: WordVectors, counts: Mapping[str, float] | None) -> tuple[Array, str]:
+    """p(w) for each word, and its source. A word that a source lacks falls back on the next."""
+    zipf = 1 / (np.arange(len(vectors)) + 2)
+    shares, source = zipf / zipf.sum(), "rank"
+    own = vectors.counts
+    if own is not None and own.any() and not is_made_up(own):
+        shares, source = np.where(own > 0, own / own.sum(dtype=np.float64), shares), "vectors"
+    if counts is not None:
+        every = np.fromiter(counts.values(), np.float64, len(counts))
+        if not np.all(np.isfinite(every) & (every >= 0)):
+            raise ValueError("counts must be finite and not negative")
+        given = np.array([counts.get(word, 0) for word in vectors.index_to_key], np.float64)
+        if not given.any():
+            warn(f"counts= has none of the vectors' words, so frequencies come from {source} instead")
+        elif not is_made_up(given):
+            shares, source = np.where(given > 0, given / every.sum(), shares), "counts"
+    return shares, source
+
+
+def word_weights(weighting: str, a: float, shares: Array, batches: Iterable[Batch]) -> Array:
+    """Only the learned weightings read the `batches`."""
+    if weighting == "sif":
+        return a / (a + shares)
+    if weighting == "usif":
+        return _usif(shares, batches)
+    if weighting == "tfidf":
+        return _idf(len(shares), batches)
+    return np.ones(len(shares))
+
+
+def _usif(shares: Array, batches: Iterable[Batch]) -> Array:
+    tokens = sentences = 0
+    for batch in batches:
+        tokens += len(batch.ids)
+        sentences += int(np.count_nonzero(np.diff(batch.bounds)))
+    size, mean_length = len(shares), max(tokens, 1) / max(sentences, 1)
+    frequent = min(float(np.mean(shares > 1 - (1 - 1 / size) ** mean_length)), 1 - 1 / size)
+    # a / (p + a/2) with a = (1 - s) / (s V/2), multiplied through so that s may be 0.
+    return 2 * (1 - frequent) / (shares * frequent * size + 1 - frequent)
+
+
+def _idf(size: int, batches: Iterable[Batch]) -> Array:
+    """Each sentence is a document; smoothed as in scikit-learn."""
+    containing, sentences = np.zeros(size, np.int64), 0
+    for batch in batches:
+        pairs = np.repeat(np.arange(batch.size), np.diff(batch.bounds)) * size + batch.ids
+        pairs.sort()
+        np.add.at(containing, pairs[np.diff(pairs, prepend=-1) > 0] % size, 1)
+        sentences += batch.size
+    return np.log((1 + sentences) / (1 + containing)) + 1
