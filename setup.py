@@ -10,6 +10,7 @@ from pathlib import Path
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
+from setuptools.command.sdist import sdist
 from setuptools.errors import CompileError, LinkError
 
 # No -march=native, so that a build runs on any CPU. No -ffast-math, which removes the checks
@@ -22,6 +23,7 @@ STABLE_ABI = not sysconfig.get_config_var("Py_GIL_DISABLED")
 class BuildCore(build_ext):
     def build_extensions(self) -> None:
         (core,) = self.extensions
+        core.sources = cythonize([core], build_dir=self.build_temp)[0].sources
         msvc = self.compiler.compiler_type == "msvc"
         core.extra_compile_args += MSVC_FLAGS if msvc else UNIX_FLAGS
         if msvc:
@@ -51,6 +53,14 @@ class BuildCore(build_ext):
         return True
 
 
+class SdistWithTests(sdist):
+    def make_distribution(self) -> None:
+        for folder in ("tests", "docs"):
+            self.filelist.graft(folder)
+        self.filelist.global_exclude("*.pyc")
+        super().make_distribution()
+
+
 core = Extension(
     "glovec._core",
     sources=["glovec/_core.pyx", *sorted(glob("csrc/*.c"))],
@@ -60,7 +70,7 @@ core = Extension(
     py_limited_api=STABLE_ABI,
 )
 setup(
-    ext_modules=cythonize([core], build_dir="build/cython"),
-    cmdclass={"build_ext": BuildCore},
+    ext_modules=[core],
+    cmdclass={"build_ext": BuildCore, "sdist": SdistWithTests},
     options={"bdist_wheel": {"py_limited_api": "cp311"}} if STABLE_ABI else {},
 )

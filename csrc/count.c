@@ -43,7 +43,8 @@ GV_INLINE void add_windows(column *target, const gv_shard shard, int32_t context
         }
         if (i < 0) continue;
         add_side(target, shard.ids + positions[i], -1, shard.weights, shard.window, track);
-        if (shard.symmetric) add_side(target, shard.ids + positions[i], 1, shard.weights, shard.window, track);
+        if (shard.symmetric)
+            add_side(target, shard.ids + positions[i], 1, shard.weights, shard.window, track);
     }
 }
 

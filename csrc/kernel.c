@@ -10,8 +10,8 @@ static int has_avx2_and_fma(void) {
     __cpuid(highest, 0);
     __cpuid(basic, 1);
     __cpuidex(extended, 7, 0);
-    return highest[0] >= 7 && (basic[2] & fma_osxsave_avx) == fma_osxsave_avx &&
-           extended[1] & 1 << 5 && (_xgetbv(0) & 6) == 6;
+    return highest[0] >= 7 && (basic[2] & fma_osxsave_avx) == fma_osxsave_avx && extended[1] & 1 << 5 &&
+           (_xgetbv(0) & 6) == 6;
 }
 #else
 /* These also check that the operating system saves the wide registers. */

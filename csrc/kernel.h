@@ -25,7 +25,7 @@ typedef struct {
     /* The rest is for the fast solver alone; docs/architecture.md has its formulas. */
     float full_count;   /* cells below it are visited in a share of the epochs; 0 for none */
     float weight_scale; /* brings the weight of a typical visit to 1 */
-    float bias_rate, damping, decay;
+    float bias_rate, damping, decay, reach;
     int epoch;
     uint64_t seed;
 } gv_step;
@@ -42,8 +42,8 @@ typedef struct {
     /* One epoch over one tile. Writes the sum of f * error^2 / 2, or an estimate if sampling. */
     gv_status (*run_tile)(const gv_step *step, const gv_tile *tile, gv_buffer *scratch, double *loss);
     /* Adds weights[id] times row `id` of the table to `sum`, for each id. */
-    void (*add_rows)(const float *table, int64_t dim, const float *weights, const int32_t *ids,
-                     int count, float *sum);
+    void (*add_rows)(const float *table, int64_t dim, const float *weights, const int32_t *ids, int count,
+                     float *sum);
 } gv_kernel;
 
 extern const gv_kernel gv_portable_kernel;

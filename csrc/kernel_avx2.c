@@ -66,9 +66,10 @@ GV_INLINE void transpose(lanes a, lanes b, lanes c, lanes d, lanes *out) {
 }
 
 GV_INLINE void load_extras(float *const *rows, int offset, lanes *extras) {
-    transpose(load_halves(rows[0] + offset, rows[4] + offset), load_halves(rows[1] + offset, rows[5] + offset),
-              load_halves(rows[2] + offset, rows[6] + offset), load_halves(rows[3] + offset, rows[7] + offset),
-              extras);
+    transpose(load_halves(rows[0] + offset, rows[4] + offset),
+              load_halves(rows[1] + offset, rows[5] + offset),
+              load_halves(rows[2] + offset, rows[6] + offset),
+              load_halves(rows[3] + offset, rows[7] + offset), extras);
 }
 
 GV_INLINE void add_to_extras(float *const *rows, int offset, const lanes *changes) {

@@ -1,6 +1,9 @@
 /* The kernel's loops, written once on the lane operations of the file that includes them. */
 #include "kernel_math.h"
 
+/* Rows are fetched this many cells ahead at most; fewer if long, so that they stay in the L1 cache. */
+enum { MAX_AHEAD = 32, FLOATS_AHEAD = 2048 };
+
 /* The cells that an epoch visits in a tile, in order, padded with weights of 0 to whole batches. */
 typedef struct {
     gv_cell *cells;
@@ -19,7 +22,8 @@ static int64_t choose_cells(const gv_step *step, const gv_tile *tile, gv_cell *c
     const lanes alpha = splat(step->alpha), epoch = splat((float)step->epoch);
     uint32_t phase = (uint32_t)gv_mix(gv_mix(step->seed) + tile->number);
     gv_cell *out = chosen, last[GV_LANES] = {{0, 0, 0}};
-    for (int64_t start = 0, count = tile->count; start < count; start += GV_LANES, phase += GV_LANES * golden) {
+    for (int64_t start = 0, count = tile->count; start < count;
+         start += GV_LANES, phase += GV_LANES * golden) {
         const gv_cell *cells = tile->cells + start;
         if (count - start < GV_LANES) cells = memcpy(last, cells, (size_t)(count - start) * sizeof *cells);
         GV_PREFETCH((const void *)((uintptr_t)cells + 2048));
@@ -42,15 +46,18 @@ static void plan_visits(const gv_step *step, const gv_cell *cells, int64_t count
         for (int64_t i = 0; i < length; i++) plan->cells[i * GV_LANES + lane] = cells[i];
         cells += length;
     }
-    /* One more batch, for the loops that fetch ahead. */
-    for (int64_t i = count; i < (batches + 1) * GV_LANES; i++) plan->cells[i] = *first;
+    /* More cells, for the loops that fetch ahead. */
+    for (int64_t i = count; i < batches * GV_LANES + MAX_AHEAD; i++) plan->cells[i] = *first;
 
     const lanes log_x_max = logarithm(splat(step->x_max)), alpha = splat(step->alpha);
     const lanes full_bits = bits_as_number(splat(step->full_count));
-    for (int64_t i = 0; i < count; i += GV_LANES) store(plan->targets + i, logarithm(load_values(plan->cells + i)));
+    for (int64_t i = 0; i < count; i += GV_LANES)
+        store(plan->targets + i, logarithm(load_values(plan->cells + i)));
     for (int64_t i = 0; i < count; i += GV_LANES) {
-        lanes weight = exponential(multiply(alpha, minimum(subtract(load(plan->targets + i), log_x_max), splat(0))));
-        if (step->full_count > 0) weight = divide(weight, rough_share(load_values(plan->cells + i), full_bits, alpha));
+        lanes weight =
+            exponential(multiply(alpha, minimum(subtract(load(plan->targets + i), log_x_max), splat(0))));
+        if (step->full_count > 0)
+            weight = divide(weight, rough_share(load_values(plan->cells + i), full_bits, alpha));
         store(plan->weights + i, weight);
     }
     for (int64_t i = count; i < batches * GV_LANES; i++) plan->weights[i] = 0;
@@ -68,45 +75,62 @@ GV_INLINE lanes products(const float *word, const float *context, int width) {
     return add(even, odd);
 }
 
-GV_INLINE void prefetch_row(const float *row, int length) {
-    for (int k = 0; k < length; k += 16) GV_PREFETCH(row + k);
+GV_INLINE void prefetch_rows(const gv_tile *tile, gv_cell cell, int64_t stride, int length) {
+    for (int k = 0; k < length; k += 16) {
+        GV_PREFETCH(tile->words + cell.word * stride + k);
+        GV_PREFETCH(tile->contexts + cell.context * stride + k);
+    }
+}
+
+/* The lanes of w.c, and of |w + c|^2, which costs less than |w|^2 and |c|^2. */
+GV_INLINE void products_and_squares(const float *word, const float *context, int width, lanes *dot,
+                                    lanes *squares) {
+    lanes product = splat(0), square = splat(0);
+    for (int k = 0; k < width; k += GV_LANES) {
+        lanes w = load(word + k), c = load(context + k), sum = add(w, c);
+        product = multiply_add(w, c, product);
+        square = multiply_add(sum, sum, square);
+    }
+    *dot = product;
+    *squares = square;
 }
 
 /* One side's share of a batch of fast steps: moves the extras, and writes the factors by which
    each row keeps itself and takes of the other side's row. */
 GV_INLINE void step_side(const gv_step *step, float *const *rows, const lanes *extras, lanes gradient,
-                         lanes weight, float *keep, float *take) {
+                         lanes weight, lanes safe_rate, float *keep, float *take) {
     lanes square = multiply(gradient, gradient), changes[GV_UNUSED];
-    lanes squares = multiply_add(add(extras[GV_VECTOR_SQUARES], square), splat(step->damping), splat(1));
-    lanes scale = divide(splat(1), root(squares));
-    /* Clipping after scaling stops two rows from feeding each other's growth, yet leaves whole the
-       large gradients of frequent words, whose scale is small. */
-    store(take, multiply(splat(-step->rate), clamp(multiply(scale, gradient), step->clip)));
-    lanes shrink = minimum(multiply(scale, weight), splat(step->clip));
-    store(keep, multiply_add(shrink, splat(-step->rate * step->decay), splat(1)));
-    changes[GV_BIAS] = divide(multiply(gradient, splat(-step->bias_rate)), root(add(extras[GV_BIAS_SQUARES], square)));
+    lanes squares = multiply_add(extras[GV_VECTOR_SQUARES], splat(step->damping), splat(1));
+    lanes rate = minimum(divide(splat(step->rate), root(squares)), safe_rate);
+    store(take, clamp(multiply(rate, subtract(splat(0), gradient)), step->clip));
+    store(keep, multiply_add(multiply(rate, weight), splat(-step->decay), splat(1)));
+    changes[GV_BIAS] =
+        divide(multiply(gradient, splat(-step->bias_rate)), root(add(extras[GV_BIAS_SQUARES], square)));
     changes[GV_BIAS_SQUARES] = changes[GV_VECTOR_SQUARES] = square;
     add_to_extras(rows, step->extras, changes);
 }
 
 /* Takes the errors of eight cells at once, then moves their rows. */
-GV_INLINE double run_batches(const gv_step *settings, const gv_tile *tile, const visits plan, int width, int learn) {
+GV_INLINE double run_batches(const gv_step *settings, const gv_tile *tile, const visits plan, int width,
+                             int learn) {
     const gv_step step = *settings;
-    float *const word_block = tile->words, *const context_block = tile->contexts;
+    const gv_tile blocks = *tile;
+    const int ahead = GV_MAX(GV_MIN(FLOATS_AHEAD / width, MAX_AHEAD), GV_LANES);
     double loss = 0;
+    for (int i = 0; i < ahead; i++) prefetch_rows(&blocks, plan.cells[i], step.stride, width + GV_EXTRAS);
     for (int64_t start = 0; start < plan.count; start += GV_LANES) {
         const gv_cell *cells = plan.cells + start;
         float *words[GV_LANES], *contexts[GV_LANES];
-        lanes each[GV_LANES], word_extras[GV_EXTRAS], context_extras[GV_EXTRAS];
+        lanes dots[GV_LANES], squares[GV_LANES], word_extras[GV_EXTRAS], context_extras[GV_EXTRAS];
         for (int i = 0; i < GV_LANES; i++) {
-            words[i] = word_block + (int64_t)cells[i].word * step.stride;
-            contexts[i] = context_block + (int64_t)cells[i].context * step.stride;
-            each[i] = products(words[i], contexts[i], width);
+            words[i] = blocks.words + (int64_t)cells[i].word * step.stride;
+            contexts[i] = blocks.contexts + (int64_t)cells[i].context * step.stride;
+            products_and_squares(words[i], contexts[i], width, dots + i, squares + i);
         }
         load_extras(words, step.extras, word_extras);
         load_extras(contexts, step.extras, context_extras);
         lanes biases = add(word_extras[GV_BIAS], context_extras[GV_BIAS]);
-        lanes error = add(totals(each), subtract(biases, load(plan.targets + start)));
+        lanes dot = totals(dots), error = add(dot, subtract(biases, load(plan.targets + start)));
         lanes weight = load(plan.weights + start);
         loss += total(multiply(multiply(weight, error), error));
         if (!learn) continue;
@@ -114,14 +138,16 @@ GV_INLINE double run_batches(const gv_step *settings, const gv_tile *tile, const
         float word_keep[GV_LANES], word_take[GV_LANES], context_keep[GV_LANES], context_take[GV_LANES];
         weight = multiply(weight, splat(step.weight_scale));
         lanes gradient = multiply(weight, error);
-        step_side(&step, words, word_extras, gradient, weight, word_keep, word_take);
-        step_side(&step, contexts, context_extras, gradient, weight, context_keep, context_take);
+        /* A faster step would overshoot the cell's target, and rows could then feed each other's growth. */
+        lanes norms = maximum(multiply_add(dot, splat(-2), totals(squares)), splat(1));
+        lanes safe_rate = divide(splat(step.reach), maximum(multiply(weight, norms), splat(1e-9f)));
+        step_side(&step, words, word_extras, gradient, weight, safe_rate, word_keep, word_take);
+        step_side(&step, contexts, context_extras, gradient, weight, safe_rate, context_keep, context_take);
         for (int i = 0; i < GV_LANES; i++) {
             float *word = words[i], *context = contexts[i];
             const lanes keep_w = splat(word_keep[i]), take_c = splat(word_take[i]);
             const lanes keep_c = splat(context_keep[i]), take_w = splat(context_take[i]);
-            prefetch_row(word_block + (int64_t)cells[i + GV_LANES].word * step.stride, width + GV_EXTRAS);
-            prefetch_row(context_block + (int64_t)cells[i + GV_LANES].context * step.stride, width + GV_EXTRAS);
+            prefetch_rows(&blocks, cells[i + ahead], step.stride, width + GV_EXTRAS);
             for (int k = 0; k < width; k += GV_LANES) {
                 lanes w = load(word + k), c = load(context + k);
                 store(word + k, multiply_add(take_c, c, multiply(keep_w, w)));
@@ -140,7 +166,8 @@ static double run_fast(const gv_step *step, const gv_tile *tile, const visits *p
 }
 
 GV_INLINE void step_components(const gv_step *step, float *row, lanes current, lanes gradient) {
-    lanes scaled = multiply(clamp(gradient, step->clip), splat(step->rate)), squares = load(row + step->width);
+    lanes scaled = multiply(clamp(gradient, step->clip), splat(step->rate)),
+          squares = load(row + step->width);
     store(row, subtract(current, divide(scaled, root(squares))));
     store(row + step->width, multiply_add(scaled, scaled, squares));
 }
@@ -156,8 +183,7 @@ static double run_reference(const gv_step *settings, const gv_tile *tile, const 
     for (int64_t i = 0; i < plan->count; i++) {
         float *word = tile->words + (int64_t)plan->cells[i].word * step.stride;
         float *context = tile->contexts + (int64_t)plan->cells[i].context * step.stride;
-        prefetch_row(tile->words + (int64_t)plan->cells[i + 2].word * step.stride, step.stride);
-        prefetch_row(tile->contexts + (int64_t)plan->cells[i + 2].context * step.stride, step.stride);
+        prefetch_rows(tile, plan->cells[i + 4], step.stride, step.stride);
         float biases = word[step.extras + GV_BIAS] + context[step.extras + GV_BIAS];
         float error = total(products(word, context, step.width)) + (biases - plan->targets[i]);
         float gradient = plan->weights[i] * error;
@@ -174,8 +200,9 @@ static double run_reference(const gv_step *settings, const gv_tile *tile, const 
 }
 
 static gv_status run_tile(const gv_step *step, const gv_tile *tile, gv_buffer *scratch, double *loss) {
-    const int64_t room = tile->count + 2 * GV_LANES;
-    if (gv_buffer_reserve(scratch, room * (int64_t)(2 * sizeof(gv_cell) + 2 * sizeof(float)), 0)) return GV_NO_MEMORY;
+    const int64_t room = tile->count + GV_LANES + MAX_AHEAD;
+    if (gv_buffer_reserve(scratch, room * (int64_t)(2 * sizeof(gv_cell) + 2 * sizeof(float)), 0))
+        return GV_NO_MEMORY;
     const gv_cell *cells = tile->cells;
     int64_t count = tile->count;
     if (step->full_count > 0) {
@@ -207,11 +234,13 @@ GV_INLINE void add_columns(const float *columns, int64_t dim, const float *weigh
     for (int k = 0; k < groups; k++) store(sum + k * GV_LANES, sums[k]);
 }
 
-static void add_rows(const float *table, int64_t dim, const float *weights, const int32_t *ids,
-                     int count, float *sum) {
+static void add_rows(const float *table, int64_t dim, const float *weights, const int32_t *ids, int count,
+                     float *sum) {
     int64_t k = 0;
-    for (; k + 8 * GV_LANES <= dim; k += 8 * GV_LANES) add_columns(table + k, dim, weights, ids, count, sum + k, 8);
-    for (; k + 4 * GV_LANES <= dim; k += 4 * GV_LANES) add_columns(table + k, dim, weights, ids, count, sum + k, 4);
+    for (; k + 8 * GV_LANES <= dim; k += 8 * GV_LANES)
+        add_columns(table + k, dim, weights, ids, count, sum + k, 8);
+    for (; k + 4 * GV_LANES <= dim; k += 4 * GV_LANES)
+        add_columns(table + k, dim, weights, ids, count, sum + k, 4);
     for (; k + GV_LANES <= dim; k += GV_LANES) add_columns(table + k, dim, weights, ids, count, sum + k, 1);
     for (; k < dim; k++) {
         float column = sum[k];

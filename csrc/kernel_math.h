@@ -5,12 +5,14 @@
 
 /* The natural logarithm of positive numbers, to about 2e-7. */
 GV_INLINE lanes logarithm(lanes x) {
-    lanes octaves = multiply_add(bits_as_number(keep_bits(x, 0x7F800000)), splat(1 / BITS_PER_OCTAVE), splat(-126.5f));
+    lanes octaves =
+        multiply_add(bits_as_number(keep_bits(x, 0x7F800000)), splat(1 / BITS_PER_OCTAVE), splat(-126.5f));
     lanes mantissa = set_bits(keep_bits(x, 0x007FFFFF), FLOAT_ONE_BITS);
     /* ln(m / sqrt 2) = 2 atanh(z) */
     lanes z = divide(subtract(mantissa, splat(1.41421356f)), add(mantissa, splat(1.41421356f)));
     lanes square = multiply(z, z), series = splat(2.0f / 7);
-    for (int power = 5; power > 0; power -= 2) series = multiply_add(series, square, splat(2.0f / (float)power));
+    for (int power = 5; power > 0; power -= 2)
+        series = multiply_add(series, square, splat(2.0f / (float)power));
     return multiply_add(octaves, splat(0.69314718f), multiply(z, series));
 }
 
@@ -20,8 +22,10 @@ GV_INLINE lanes exponential(lanes x) {
     x = maximum(x, splat(-80));
     lanes octaves = whole_part(multiply_add(x, splat(1.44269504f), splat(-0.5f)));
     lanes rest = multiply_add(octaves, splat(-0.69314718f), x), series = splat(1.0f / 720);
-    for (int power = 5; power >= 0; power--) series = multiply_add(series, rest, splat(inverse_factorials[power]));
-    return multiply(series, number_as_bits(multiply_add(octaves, splat(BITS_PER_OCTAVE), splat(FLOAT_ONE_BITS))));
+    for (int power = 5; power >= 0; power--)
+        series = multiply_add(series, rest, splat(inverse_factorials[power]));
+    return multiply(series,
+                    number_as_bits(multiply_add(octaves, splat(BITS_PER_OCTAVE), splat(FLOAT_ONE_BITS))));
 }
 
 /* min(1, x / full)^alpha to within about a tenth, and at least 2^-16: a float's bits, read as an

@@ -7,9 +7,9 @@ typedef struct {
     float at[GV_LANES];
 } lanes;
 
-#define EACH_LANE(expression)                                  \
-    lanes result;                                              \
-    for (int i = 0; i < GV_LANES; i++) result.at[i] = (expression); \
+#define EACH_LANE(expression)                                                                                \
+    lanes result;                                                                                            \
+    for (int i = 0; i < GV_LANES; i++) result.at[i] = (expression);                                          \
     return result
 
 GV_INLINE lanes splat(float value) { EACH_LANE(value); }

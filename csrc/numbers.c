@@ -7,7 +7,8 @@ enum { MAX_JOBS = 64, EXACT_POWERS = 22, MAX_DIGITS = 19 };
 static const double POWERS[EXACT_POWERS + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                                 1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
                                                 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
-static const uint32_t WHOLE_POWERS[10] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000, 1000000000};
+static const uint32_t WHOLE_POWERS[10] = {1,      10,      100,      1000,      10000,
+                                          100000, 1000000, 10000000, 100000000, 1000000000};
 static const uint64_t ASCII_ZEROS = 0x3030303030303030u;
 
 /* value * 10^exponent. A double's 29 spare bits absorb the rounding of the extra steps. */
@@ -119,14 +120,15 @@ static gv_status parse_share(void *context, int index, int thread) {
     const parse_request job = *(parse_request *)context;
     (void)thread;
     for (int64_t i = job.count * index / job.jobs; i < job.count * (index + 1) / job.jobs; i++)
-        job.label_lengths[i] = parse_row(job.text + job.bounds[i], job.text + job.bounds[i + 1], job.dim, job.rows + i * job.dim);
+        job.label_lengths[i] = parse_row(job.text + job.bounds[i], job.text + job.bounds[i + 1], job.dim,
+                                         job.rows + i * job.dim);
     return GV_OK;
 }
 
 static int jobs_for(int64_t numbers) { return (int)GV_MIN(numbers / 4096 + 1, MAX_JOBS); }
 
-gv_status gv_parse_rows(const uint8_t *text, const int64_t *bounds, int64_t lines, int64_t dim,
-                        int threads, float *rows, int64_t *label_lengths) {
+gv_status gv_parse_rows(const uint8_t *text, const int64_t *bounds, int64_t lines, int64_t dim, int threads,
+                        float *rows, int64_t *label_lengths) {
     parse_request job = {text, bounds, lines, dim, jobs_for(lines * dim), rows, label_lengths};
     return gv_parallel_for(parse_share, &job, job.jobs, threads);
 }
@@ -204,7 +206,8 @@ typedef struct {
 
 static gv_status format_share(void *context, int index, int thread) {
     format_request *job = context;
-    const int64_t first = job->count * index / job->jobs, stop = job->count * (index + 1) / job->jobs, dim = job->dim;
+    const int64_t first = job->count * index / job->jobs, stop = job->count * (index + 1) / job->jobs,
+                  dim = job->dim;
     const int digits = job->digits;
     uint8_t *out = job->out + job->bounds[first] + first * (dim + 1) * GV_NUMBER_BYTES;
     (void)thread;
@@ -226,9 +229,8 @@ static gv_status format_share(void *context, int index, int thread) {
     return GV_OK;
 }
 
-gv_status gv_format_rows(const uint8_t *labels, const int64_t *bounds, const float *rows,
-                         int64_t count, int64_t dim, int digits, int threads, uint8_t *out,
-                         int64_t *length) {
+gv_status gv_format_rows(const uint8_t *labels, const int64_t *bounds, const float *rows, int64_t count,
+                         int64_t dim, int digits, int threads, uint8_t *out, int64_t *length) {
     format_request job = {labels, bounds, rows, count, dim, digits, jobs_for(count * dim), out, {0}, {0}};
     gv_status status = gv_parallel_for(format_share, &job, job.jobs, threads);
     *length = 0;

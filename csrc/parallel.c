@@ -9,8 +9,7 @@ gv_status gv_parallel_for(gv_job job, void *context, int count, int threads) {
 #ifdef _OPENMP
     if (threads > 1 && count > 1) {
 #pragma omp parallel for num_threads(threads) schedule(dynamic) reduction(| : failures)
-        for (index = 0; index < count; index++)
-            failures |= 1 << job(context, index, omp_get_thread_num());
+        for (index = 0; index < count; index++) failures |= 1 << job(context, index, omp_get_thread_num());
         count = 0;
     }
 #endif

@@ -48,8 +48,8 @@ gv_status gv_count_words(gv_layout layout, const int32_t *ids, int64_t count, in
     return gv_parallel_for(count_part, &job, parts, parts);
 }
 
-gv_status gv_list_positions(gv_layout layout, const int32_t *ids, int64_t count, int parts,
-                            int first_block, int stop_block, uint32_t *cursors, uint32_t *positions) {
+gv_status gv_list_positions(gv_layout layout, const int32_t *ids, int64_t count, int parts, int first_block,
+                            int stop_block, uint32_t *cursors, uint32_t *positions) {
     request job = {layout, ids, count, parts, first_block, stop_block, cursors, positions};
     return gv_parallel_for(list_part, &job, parts, parts);
 }

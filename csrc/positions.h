@@ -12,7 +12,7 @@ gv_status gv_count_words(gv_layout layout, const int32_t *ids, int64_t count, in
                          uint32_t *occurrences);
 
 /* For each id in blocks first_block to stop_block - 1, writes its offset at its word's cursor. */
-gv_status gv_list_positions(gv_layout layout, const int32_t *ids, int64_t count, int parts,
-                            int first_block, int stop_block, uint32_t *cursors, uint32_t *positions);
+gv_status gv_list_positions(gv_layout layout, const int32_t *ids, int64_t count, int parts, int first_block,
+                            int stop_block, uint32_t *cursors, uint32_t *positions);
 
 #endif

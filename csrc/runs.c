@@ -26,7 +26,8 @@ gv_status gv_run_to_strip(gv_layout layout, const gv_entry *run, int64_t length,
             context++;
             continue;
         }
-        double value = real_sums ? GV_MAX(gv_sum_as_real(run[i].sum), FLT_MIN) : (double)run[i].sum * (1.0 / GV_ONE);
+        double value =
+            real_sums ? GV_MAX(gv_sum_as_real(run[i].sum), FLT_MIN) : (double)run[i].sum * (1.0 / GV_ONE);
         if (value > FLT_MAX) return GV_BAD_DATA;
         cells[places[word]++] = (gv_cell){context, (uint16_t)(word >> layout.shift), (float)value};
     }
@@ -38,8 +39,8 @@ static int is_valid(gv_layout layout, gv_record record) {
            record.context <= layout.words && record.value >= 0 && record.value <= FLT_MAX;
 }
 
-gv_status gv_records_to_runs(gv_layout layout, const gv_record *records, int64_t count,
-                             gv_entry *entries, int64_t *bounds, int64_t *bad) {
+gv_status gv_records_to_runs(gv_layout layout, const gv_record *records, int64_t count, gv_entry *entries,
+                             int64_t *bounds, int64_t *bad) {
     int64_t *places = calloc((size_t)layout.words, sizeof *places), total = 0;
     if (!places) return GV_NO_MEMORY;
     for (int64_t i = 0; i < count; i++) {
@@ -63,7 +64,8 @@ gv_status gv_records_to_runs(gv_layout layout, const gv_record *records, int64_t
     for (int64_t i = 0; i < count; i++) {
         if (i + 32 < count) GV_PREFETCH(entries + places[records[i + 32].context - 1]);
         if (records[i].value > 0)
-            entries[places[records[i].context - 1]++] = (gv_entry){(uint32_t)records[i].word - 1, gv_load64(&records[i].value)};
+            entries[places[records[i].context - 1]++] =
+                (gv_entry){(uint32_t)records[i].word - 1, gv_load64(&records[i].value)};
     }
     free(places);
     return GV_OK;

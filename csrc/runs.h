@@ -35,7 +35,7 @@ gv_status gv_run_to_strip(gv_layout layout, const gv_entry *run, int64_t length,
 /* Sorts records into P runs, back to back, of at most count + words entries in all, and writes
    their P + 1 bounds. Zeros are left out. On GV_BAD_DATA, *bad is the first record with an id out
    of range, or a value that is negative or not finite. */
-gv_status gv_records_to_runs(gv_layout layout, const gv_record *records, int64_t count,
-                             gv_entry *entries, int64_t *bounds, int64_t *bad);
+gv_status gv_records_to_runs(gv_layout layout, const gv_record *records, int64_t count, gv_entry *entries,
+                             int64_t *bounds, int64_t *bad);
 
 #endif

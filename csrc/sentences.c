@@ -24,7 +24,8 @@ static gv_status lower(reader *state, gv_span text, int words_only, gv_span *res
         state->lowered = malloc((size_t)state->room);
         if (!state->lowered) return GV_NO_MEMORY;
     }
-    *result = (gv_span){state->lowered, gv_lower(state->letters, text.text, text.length, words_only, state->lowered)};
+    *result = (gv_span){state->lowered,
+                        gv_lower(state->letters, text.text, text.length, words_only, state->lowered)};
     return GV_OK;
 }
 
@@ -97,7 +98,8 @@ gv_status gv_look_up(const gv_table *table, const gv_letters *letters, const gv_
     if (status) return status;
     int64_t done = *unknown = id_bounds[0] = 0;
     for (int i = 0; i < jobs; i++) {
-        memmove(ids + done, ids + sentences->bounds[sentences->count * i / jobs], sizeof *ids * (size_t)job.written[i]);
+        memmove(ids + done, ids + sentences->bounds[sentences->count * i / jobs],
+                sizeof *ids * (size_t)job.written[i]);
         done += job.written[i];
         *unknown += job.unknown[i];
     }
@@ -148,8 +150,8 @@ static gv_status average_share(void *context, int index, int thread) {
 }
 
 gv_status gv_average(const gv_kernel *kernel, const float *table, int64_t dim, const float *weights,
-                     const int32_t *ids, const int64_t *id_bounds, int64_t count, int threads,
-                     float *means) {
-    average_request job = {kernel, table, weights, ids, id_bounds, dim, count, jobs_for(id_bounds[count]), means};
+                     const int32_t *ids, const int64_t *id_bounds, int64_t count, int threads, float *means) {
+    average_request job = {kernel, table, weights, ids, id_bounds, dim, count, jobs_for(id_bounds[count]),
+                           means};
     return gv_parallel_for(average_share, &job, job.jobs, threads);
 }

@@ -22,7 +22,6 @@ gv_status gv_look_up(const gv_table *table, const gv_letters *letters, const gv_
 
 /* Writes for each sentence the mean of weights[id] times row `id` of the table, or zeros. */
 gv_status gv_average(const gv_kernel *kernel, const float *table, int64_t dim, const float *weights,
-                     const int32_t *ids, const int64_t *id_bounds, int64_t count, int threads,
-                     float *means);
+                     const int32_t *ids, const int64_t *id_bounds, int64_t count, int threads, float *means);
 
 #endif

@@ -8,8 +8,8 @@ enum { STRIDE = 64 };
 
 gv_splitter gv_split_start(const uint8_t *text, int64_t length, gv_rule rule) {
     gv_splitter lines = {text, text + length, text, {' ', '\t'}, {'\n', '\r'}};
-    gv_splitter packed = {text, text + length, text,
-                          {GV_TOKEN_END, GV_TOKEN_END}, {GV_DOCUMENT_END, GV_DOCUMENT_END}};
+    gv_splitter packed = {
+        text, text + length, text, {GV_TOKEN_END, GV_TOKEN_END}, {GV_DOCUMENT_END, GV_DOCUMENT_END}};
     return rule == GV_PACKED ? packed : lines;
 }
 

@@ -73,8 +73,7 @@ int64_t gv_table_memory(const gv_table *table) {
     return table->slots.bytes + gv_table_text_bytes(table) + 16 * (int64_t)table->size;
 }
 
-void gv_table_find(const gv_table *table, const gv_span *spans, int count, const uint8_t *end,
-                   int32_t *ids) {
+void gv_table_find(const gv_table *table, const gv_span *spans, int count, const uint8_t *end, int32_t *ids) {
     key keys[GV_MAX_SPANS];
     if (!table->size) {
         for (int i = 0; i < count; i++) ids[i] = GV_UNKNOWN;
@@ -111,8 +110,8 @@ gv_status gv_table_add(gv_table *table, gv_span word, int32_t *id) {
     return GV_OK;
 }
 
-gv_status gv_table_add_packed(gv_table *table, const uint8_t *text, int64_t length,
-                              const int64_t *counts, int64_t count) {
+gv_status gv_table_add_packed(gv_table *table, const uint8_t *text, int64_t length, const int64_t *counts,
+                              int64_t count) {
     gv_splitter splitter = gv_split_start(text, length, GV_PACKED);
     gv_span spans[GV_MAX_SPANS];
     int32_t ids[GV_MAX_SPANS];

@@ -30,15 +30,14 @@ int64_t gv_table_memory(const gv_table *table);
 
 /* The ids of up to GV_MAX_SPANS spans, or GV_UNKNOWN. Memory up to `end` may be read.
    Any number of threads may look up at once. */
-void gv_table_find(const gv_table *table, const gv_span *spans, int count, const uint8_t *end,
-                   int32_t *ids);
+void gv_table_find(const gv_table *table, const gv_span *spans, int count, const uint8_t *end, int32_t *ids);
 
 /* The id of a word that is not empty. A new one gets the next id and a count of 0. */
 gv_status gv_table_add(gv_table *table, gv_span word, int32_t *id);
 
 /* Adds `count` packed words and their counts. */
-gv_status gv_table_add_packed(gv_table *table, const uint8_t *text, int64_t length,
-                              const int64_t *counts, int64_t count);
+gv_status gv_table_add_packed(gv_table *table, const uint8_t *text, int64_t length, const int64_t *counts,
+                              int64_t count);
 
 /* Writes for each word a number that depends on its bytes alone. */
 void gv_table_hashes(const gv_table *table, uint16_t *hashes);

@@ -24,8 +24,7 @@ static gv_status survey_strip(void *context, int index, int thread) {
         for (int64_t i = strip.bounds[tile], stop = strip.bounds[tile + 1]; i < stop; i++) {
             uint64_t cell = gv_load64(strip.cells + i);
             uint32_t rows = (uint32_t)cell, bits = (uint32_t)(cell >> 32);
-            if (rows <= previous || (rows & 0xFFFF) >= contexts || bits - 1 >= 0x7F7FFFFF)
-                return GV_BAD_DATA;
+            if (rows <= previous || (rows & 0xFFFF) >= contexts || bits - 1 >= 0x7F7FFFFF) return GV_BAD_DATA;
             previous = rows;
             bins[i & 3][bits >> GV_BIN_SHIFT]++;
             checksum += gv_mix(cell);
@@ -35,12 +34,13 @@ static gv_status survey_strip(void *context, int index, int thread) {
     }
     job->checksums[index] = checksum;
     for (int bin = 0; bin < GV_BINS; bin++)
-        job->histograms[(int64_t)index * GV_BINS + bin] = bins[0][bin] + bins[1][bin] + bins[2][bin] + bins[3][bin];
+        job->histograms[(int64_t)index * GV_BINS + bin] =
+            bins[0][bin] + bins[1][bin] + bins[2][bin] + bins[3][bin];
     return GV_OK;
 }
 
-gv_status gv_survey(gv_layout layout, const gv_strip *strips, int count, int threads,
-                    uint64_t *checksums, int64_t *histograms) {
+gv_status gv_survey(gv_layout layout, const gv_strip *strips, int count, int threads, uint64_t *checksums,
+                    int64_t *histograms) {
     survey job = {layout, strips, checksums, histograms};
     return gv_parallel_for(survey_strip, &job, count, threads);
 }
@@ -59,7 +59,8 @@ static int32_t export_row(gv_layout layout, const gv_strip *strips, int64_t *cur
             const gv_cell *cell = first + cursors[block];
             for (; cell < stop && cell->word == row; cell++) {
                 int32_t context = cell->context << layout.shift | block;
-                if (placing) records[places[cell->context]++] = (gv_record){word + 1, context + 1, cell->value};
+                if (placing)
+                    records[places[cell->context]++] = (gv_record){word + 1, context + 1, cell->value};
                 else places[cell->context + 1]++;
             }
             if (placing) cursors[block] = cell - first;

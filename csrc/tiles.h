@@ -43,8 +43,8 @@ GV_INLINE int32_t gv_block_rows(gv_layout layout, int block) {
 
 /* Checks that each strip is sorted, in range, positive and finite, and writes its checksum and
    its GV_BINS counts of values. */
-gv_status gv_survey(gv_layout layout, const gv_strip *strips, int count, int threads,
-                    uint64_t *checksums, int64_t *histograms);
+gv_status gv_survey(gv_layout layout, const gv_strip *strips, int count, int threads, uint64_t *checksums,
+                    int64_t *histograms);
 
 /* Writes whole rows of the matrix in order, from *word on, while another surely fits in
    `capacity` records. Advances *word and writes the number of records. `strips` holds all P, and

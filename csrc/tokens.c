@@ -65,8 +65,7 @@ static gv_status learn_piece(gv_table *table, const gv_piece *piece) {
 }
 
 gv_status gv_tokenize(gv_tokenizer *tokenizer, const uint8_t *text, int64_t length, gv_rule rule,
-                      const gv_letters *letters, int learn, int threads, int32_t *ids,
-                      int64_t *id_count) {
+                      const gv_letters *letters, int learn, int threads, int32_t *ids, int64_t *id_count) {
     int piece_count = (int)GV_MIN(GV_MIN(4 * threads, GV_PIECES), length / MIN_PIECE_BYTES + 1);
     int64_t start = 0;
     for (int i = 0; i < piece_count; i++) {
@@ -97,8 +96,7 @@ void gv_tokenizer_free(gv_tokenizer *tokenizer) {
     }
 }
 
-int64_t gv_renumber(const int32_t *ids, int64_t count, const int32_t *new_ids, int64_t known,
-                    int32_t *out) {
+int64_t gv_renumber(const int32_t *ids, int64_t count, const int32_t *new_ids, int64_t known, int32_t *out) {
     int64_t written = 0;
     for (int64_t i = 0; i < count; i++) {
         if (ids[i] >= known) return -1;

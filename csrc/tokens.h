@@ -28,12 +28,10 @@ void gv_tokenizer_free(gv_tokenizer *tokenizer);
 /* Writes at most `length` ids, and their number. With `learn`, new tokens join the table and
    all are counted; without it they are left out. The text must end between tokens. */
 gv_status gv_tokenize(gv_tokenizer *tokenizer, const uint8_t *text, int64_t length, gv_rule rule,
-                      const gv_letters *letters, int learn, int threads, int32_t *ids,
-                      int64_t *id_count);
+                      const gv_letters *letters, int learn, int threads, int32_t *ids, int64_t *id_count);
 
 /* Writes new_ids[id] for each id, leaving out GV_UNKNOWN and repeated breaks.
    Returns how many it wrote, or -1 for an id of `known` or more. */
-int64_t gv_renumber(const int32_t *ids, int64_t count, const int32_t *new_ids, int64_t known,
-                    int32_t *out);
+int64_t gv_renumber(const int32_t *ids, int64_t count, const int32_t *new_ids, int64_t known, int32_t *out);
 
 #endif

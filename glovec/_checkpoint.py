@@ -60,11 +60,17 @@ class Checkpoint:
 
 
 def _refusal(path: PathLike, difference: str) -> FormatError:
-    return bad_file(path, f"this checkpoint was made with {difference}; repeat that call, or choose another path")
+    return bad_file(
+        path, f"this checkpoint was made with {difference}; repeat that call, or choose another path"
+    )
 
 
 def _compare(path: PathLike, saved: dict[str, Any], asked: dict[str, Any]) -> None:
-    differences = [f"{name}={saved.get(name)!r}, not {value!r}" for name, value in asked.items() if saved.get(name) != value]
+    differences = [
+        f"{name}={saved.get(name)!r}, not {value!r}"
+        for name, value in asked.items()
+        if saved.get(name) != value
+    ]
     if differences:
         raise _refusal(path, " and ".join(differences))
 

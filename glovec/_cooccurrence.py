@@ -48,7 +48,7 @@ class Cooccurrence:
                 "has none of these words, or is a generator that was already used up"
             )
         counts = cls.__new__(cls)
-        counts.vocabulary, counts._tiles, counts._window, counts._origin = vocabulary, tiles, window, {}
+        counts.vocabulary, counts._tiles, counts._window, counts._origin = (vocabulary, tiles, window, {})
         return counts
 
     @classmethod
@@ -90,7 +90,12 @@ class Cooccurrence:
 
     @classmethod
     def _from_ids(
-        cls, ids: Iterable[Array], vocabulary: Vocabulary, window: Window, resources: Resources, spare: int = 0
+        cls,
+        ids: Iterable[Array],
+        vocabulary: Vocabulary,
+        window: Window,
+        resources: Resources,
+        spare: int = 0,
     ) -> Self:
         layout = Layout.for_words(len(vocabulary))
         tokens = None if vocabulary.counts is None else int(vocabulary.counts.sum())
@@ -231,6 +236,8 @@ class Cooccurrence:
             window = settings["window"] and Window(**settings["window"])
             counts = cls._of(vocabulary, Tiles(layout, strips), window)
             counts._origin = dict(settings["origin"])
-            if not np.array_equal(counts._survey(threads).checksums, file.array("checksums", np.uint64, None)):
+            if not np.array_equal(
+                counts._survey(threads).checksums, file.array("checksums", np.uint64, None)
+            ):
                 raise ValueError("the cells do not match their checksums")
         return counts

@@ -71,9 +71,7 @@ class Counter:
     def count(
         self, index: Index, weights: Array, symmetric: bool, blocks: range, out: Array
     ) -> tuple[Array, Array]: ...
-    def merge(
-        self, runs: list[Array], real_sums: bool, blocks: range, out: Array
-    ) -> tuple[Array, Array]: ...
+    def merge(self, runs: list[Array], real_sums: bool, blocks: range, out: Array) -> tuple[Array, Array]: ...
 
 def records_to_runs(layout: Layout, records: Array, entries: Array) -> Array:
     """Raises BadData with the index of the first bad record."""
@@ -104,9 +102,7 @@ def line_bounds(text: _Bytes, most: int) -> Array:
 def parse_rows(text: _Bytes, bounds: Array, rows: Array, threads: int) -> list[bytes | None]:
     """Each line's first field, or None where the line is not a plain row."""
 
-def format_rows(
-    labels: _Bytes, bounds: Array, rows: Array, digits: int, threads: int, out: Array
-) -> int: ...
+def format_rows(labels: _Bytes, bounds: Array, rows: Array, digits: int, threads: int, out: Array) -> int: ...
 def look_up(
     table: Table, text: _Bytes, bounds: Array, rule: int, forgiving: bool, letters: Array | None, threads: int
 ) -> tuple[Array, Array, int]:

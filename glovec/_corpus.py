@@ -138,9 +138,7 @@ class Corpus:
         yield from self._cut_between_tokens(blocks, "the corpus")
 
     def _read_file(self, file: TextFile, most: int, advance: Callable[[int], None]) -> Iterator[Chunk]:
-        # Only the start of a file can hold a byte-order mark.
-        unmarked = file.start and codecs.lookup(self.encoding).name == "utf-8-sig"
-        blocks = as_utf8(file.blocks(most, advance), file, "utf-8" if unmarked else self.encoding)
+        blocks = as_utf8(file.blocks(most, advance), file, self.encoding, at_start=not file.start)
         if _tokenizers.segmenter_of(self.tokenizer):
             yield from self._read(split_lines(blocks), most, _ignore)
         else:

@@ -118,7 +118,9 @@ class ShardCounter:
         summer = Summer(self._layout, sizes, self._room, self._threads, shelf, finished=finished)
         weights, symmetric = self._window.weights(), self._window.symmetric
         # A pass over the ids is cheap beside the counting, so index a quarter of them at a time.
-        listed = min(max(tokens.sum() / 3.8, 1 << 20), MAX_POSITIONS, self._resources.memory * POSITIONS_SHARE / 4)
+        listed = min(
+            max(tokens.sum() / 3.8, 1 << 20), MAX_POSITIONS, self._resources.memory * POSITIONS_SHARE / 4
+        )
         positions = allocate(max(listed, tokens.max()), np.uint32)
         times = tokens * self._window.neighbours / (PAIRS_PER_THREAD * summer.threads)
         strips = []

@@ -9,8 +9,8 @@ from glovec import _core
 from glovec._machine import kernel_name
 from glovec._parameters import CONTEXT, WORD, Parameters, RowShape
 from glovec._resources import Resources
-from glovec._solvers import Step
 from glovec._schedule import plan_calls
+from glovec._solvers import Step
 from glovec._tiles import CELL, Tiles
 from glovec._types import Array
 
@@ -21,7 +21,9 @@ MAPPED_SHARE = 1 / 8
 class Sweep:
     """A pass over the tiles that are `wanted`, indexed by strip and block of words."""
 
-    def __init__(self, tiles: Tiles, wanted: Array | None, shape: RowShape, threads: int, memory: int) -> None:
+    def __init__(
+        self, tiles: Tiles, wanted: Array | None, shape: RowShape, threads: int, memory: int
+    ) -> None:
         layout = tiles.layout
         self._strips = {strip.block: strip for strip in tiles.strips}
         sizes = np.zeros((layout.blocks, layout.blocks), np.int64)
@@ -37,7 +39,11 @@ class Sweep:
         self._runner = _core.TileRunner(layout, kernel_name(), threads)
 
     def run(
-        self, step: Step, contexts: Array, words: Array, first_word: int = 0,
+        self,
+        step: Step,
+        contexts: Array,
+        words: Array,
+        first_word: int = 0,
         advance: Callable[[int], None] | None = None,
     ) -> Array:
         """Updates blocks of contexts, one for each strip, and of words from `first_word` on.
@@ -52,8 +58,12 @@ class Sweep:
             losses[strips - first_context, blocks - first_word] = self._runner.run(
                 step,
                 [self._strips[block].read() for block in used.tolist()],
-                contexts, first_context, words, first_word,
-                np.stack((indices, blocks), axis=1), chain_bounds,
+                contexts,
+                first_context,
+                words,
+                first_word,
+                np.stack((indices, blocks), axis=1),
+                chain_bounds,
             )
             if advance:
                 advance(self._sizes[strips, blocks].sum())

@@ -19,7 +19,9 @@ class Estimator:
     def set_params(self, **params: Any) -> Self:
         for name, value in params.items():
             if name not in self._defaults():
-                raise ValueError(f"{type(self).__name__} has no setting {name!r}; it has {', '.join(self._defaults())}")
+                raise ValueError(
+                    f"{type(self).__name__} has no setting {name!r}; it has {', '.join(self._defaults())}"
+                )
             setattr(self, name, value)
         return self
 

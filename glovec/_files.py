@@ -43,9 +43,7 @@ def unpacking(name: object) -> Iterator[None]:
     except Exception as error:
         from_archive = type(error).__module__ in {"zlib", "_lzma", "zipfile"}
         if from_archive or isinstance(error, EOFError) or getattr(error, "errno", 1) is None:
-            raise bad_file(
-                name, f"cannot be unpacked ({error}); it is cut short or damaged"
-            ) from None
+            raise bad_file(name, f"cannot be unpacked ({error}); it is cut short or damaged") from None
         raise
 
 
@@ -72,16 +70,18 @@ def read_blocks(stream: IO[bytes], size: int = BLOCK_BYTES) -> Iterator[bytes]:
 
 
 def as_utf8(
-    blocks: Iterable[bytes], name: object, encoding: str, errors: str = "strict"
+    blocks: Iterable[bytes], name: object, encoding: str, errors: str = "strict", *, at_start: bool = True
 ) -> Iterator[bytes]:
-    """Text in `encoding` as valid UTF-8, a block at a time."""
+    """Text in `encoding` as UTF-8 with no byte-order mark. A block may end inside a character."""
+    encoding = codecs.lookup(encoding).name.removesuffix("-sig")
     decoder = codecs.getincrementaldecoder(encoding)(errors)
     remedy = "name the file's encoding with encoding= (--encoding), such as 'gb18030' or 'utf-16'"
     line = 1
 
     def convert(block: bytes) -> bytes:
         try:
-            text = decoder.decode(block, final=not block).encode()
+            decoded = decoder.decode(block, final=not block)
+            text = block if encoding == "utf-8" else decoded.encode()
         except UnicodeError as error:
             before = getattr(error, "object", b"")[: getattr(error, "start", 0)]
             lines = before.decode(encoding, "replace").count("\n") if before else 0
@@ -92,7 +92,9 @@ def as_utf8(
         return text
 
     for block in blocks:
-        yield (text := convert(block))
+        text = convert(block)
+        yield text.removeprefix(codecs.BOM_UTF8) if at_start else text
+        at_start = False
         line += int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
     yield convert(b"")
 

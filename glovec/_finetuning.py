@@ -59,4 +59,4 @@ def _rates(parameters: Parameters, side: int, words: Array, step: Step) -> Array
     squares = parameters.get(side, "vector_squares", words).astype(np.float64)
     if parameters.shape.solver == "fast":
         squares = 1 + step["damping"] * squares
-    return step["rate"] * step["weight_scale"] / np.sqrt(squares)  # type: ignore[no-any-return]
+    return step["rate"] * step["weight_scale"] / np.sqrt(squares)

@@ -142,7 +142,9 @@ class GloVe(Estimator):
         if not isinstance(init, WordVectors):
             raise TypeError(f"init must be WordVectors or a path, not {type(init).__name__}")
         if init.vector_size != self.dim:
-            raise ValueError(f"the init= vectors have {init.vector_size} dimensions; set dim={init.vector_size}")
+            raise ValueError(
+                f"the init= vectors have {init.vector_size} dimensions; set dim={init.vector_size}"
+            )
         return init._contents()
 
     def _model_bytes(self, vocabulary: Vocabulary, resources: Resources) -> int:
@@ -158,7 +160,9 @@ class GloVe(Estimator):
             found = words_on_workers(cluster, corpus, self.min_count, self.max_vocab, resources)
             vocabulary = vocabulary_of(corpus, *found, self.min_count)
             self._model_bytes(vocabulary, resources)
-            return Cooccurrence._of(vocabulary, count_on_workers(cluster, corpus, vocabulary, window, resources), window)
+            return Cooccurrence._of(
+                vocabulary, count_on_workers(cluster, corpus, vocabulary, window, resources), window
+            )
         segments = _tokens.scan(corpus.chunks(resources), resources, keep_ids=True)
         found = _tokens.frequent_words([s.tally for s in segments], self.min_count, self.max_vocab, resources)
         vocabulary = vocabulary_of(corpus, *found, self.min_count)
@@ -167,7 +171,9 @@ class GloVe(Estimator):
         ids = _tokens.renumbered(segments, _tokens.table_of(vocabulary.words))
         return Cooccurrence._from_ids(ids, vocabulary, window, resources, spare)
 
-    def _engine(self, counts: Cooccurrence, parameters: Parameters, resources: Resources, client: Any) -> Engine:
+    def _engine(
+        self, counts: Cooccurrence, parameters: Parameters, resources: Resources, client: Any
+    ) -> Engine:
         if client is None and counts._tiles.is_local:
             return LocalEngine(counts._tiles, parameters, resources)
         from glovec._cluster import Cluster, ClusterEngine
@@ -176,8 +182,13 @@ class GloVe(Estimator):
         return ClusterEngine(cluster, counts._tiles, parameters)
 
     def _train(
-        self, state: State, counts: Cooccurrence, resources: Resources,
-        callback: Callable[[int, float], object] | None, saved: Checkpoint | None, client: Any,
+        self,
+        state: State,
+        counts: Cooccurrence,
+        resources: Resources,
+        callback: Callable[[int, float], object] | None,
+        saved: Checkpoint | None,
+        client: Any,
     ) -> None:
         solver, survey = solver_of(state.settings), counts._survey(resources.threads)
         anchors = None if state.init is None else Anchors(state.init, state.vocabulary)
@@ -250,7 +261,10 @@ class GloVe(Estimator):
     def loss(self, cooccurrence: Cooccurrence) -> float:
         """J: the mean over the cells of f(x) (w.c + b + b' - log x)^2 / 2."""
         state, resources = self._state, self._resources()
-        if not isinstance(cooccurrence, Cooccurrence) or cooccurrence.vocabulary.words != state.vocabulary.words:
+        if (
+            not isinstance(cooccurrence, Cooccurrence)
+            or cooccurrence.vocabulary.words != state.vocabulary.words
+        ):
             raise ValueError("loss takes a Cooccurrence that was counted with this model's vocabulary_")
         engine = self._engine(cooccurrence, state.parameters, resources, None)
         losses = engine.run_epoch(solver_of(state.settings).measuring_step(), lambda cells: None)
@@ -274,7 +288,9 @@ class GloVe(Estimator):
         return model
 
 
-def _new_state(settings: dict[str, Any], counts: Cooccurrence, init: Contents | None, resources: Resources) -> State:
+def _new_state(
+    settings: dict[str, Any], counts: Cooccurrence, init: Contents | None, resources: Resources
+) -> State:
     solver = solver_of(settings)
     parameters = Parameters(counts._tiles.layout, solver.shape)
     parameters.randomize(solver.seed, solver.initial_scale)

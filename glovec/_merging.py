@@ -20,12 +20,19 @@ Runs = list[Strip]
 
 
 def _lengths(shards: list[Runs]) -> Array:
-    return np.sum([[len(run.cells) for run in runs] for runs in shards], axis=0)  # type: ignore[no-any-return]
+    return np.sum([[len(run.cells) for run in runs] for runs in shards], axis=0)
 
 
 def merge(
-    layout: Layout, shards: list[Runs], room: float, threads: int, shelf: Shelf, bar: Bar,
-    *, real_sums: bool, finished: bool,
+    layout: Layout,
+    shards: list[Runs],
+    room: float,
+    threads: int,
+    shelf: Shelf,
+    bar: Bar,
+    *,
+    real_sums: bool,
+    finished: bool,
 ) -> list[Strip]:
     """Sums the same consecutive blocks of each shard."""
     first = shards[0][0].block
@@ -89,8 +96,14 @@ class Merger:
 
     def _merge(self, shards: list[Runs], shelf: Shelf, bar: Bar, *, finished: bool) -> list[Strip]:
         return merge(
-            self._layout, shards, self._room, self._resources.threads, shelf, bar,
-            real_sums=self._real_sums, finished=finished,
+            self._layout,
+            shards,
+            self._room,
+            self._resources.threads,
+            shelf,
+            bar,
+            real_sums=self._real_sums,
+            finished=finished,
         )
 
     def _waiting(self) -> list[Runs]:

@@ -61,8 +61,7 @@ def word_tensors(words: list[str], counts: Array | None, prefix: str = "") -> Te
 
 
 def write_native(
-    path: PathLike, kind: str, settings: Mapping[str, Any], tensors: Tensors,
-    *, durable: bool = False,
+    path: PathLike, kind: str, settings: Mapping[str, Any], tensors: Tensors, *, durable: bool = False
 ) -> None:
     # The safetensors package writes only from whole arrays, which a spilled matrix is not.
     check_path(path)

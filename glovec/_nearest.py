@@ -20,12 +20,12 @@ def inverse_norms(rows: Array) -> Array:
 
 
 def unit(rows: Array) -> Array:
-    return rows * inverse_norms(rows)[..., None]  # type: ignore[no-any-return]
+    return rows * inverse_norms(rows)[..., None]
 
 
 def cosines(left: Array, right: Array) -> Array:
     """Between each row and the one at its place."""
-    return np.einsum("...i,...i->...", unit(left), unit(right))  # type: ignore[no-any-return]
+    return np.einsum("...i,...i->...", unit(left), unit(right))
 
 
 class Best:
@@ -57,7 +57,9 @@ class Best:
         kept = order[np.searchsorted(owners[order], np.arange(len(improved)))[:, None] + np.arange(count)]
         self.scores[improved], self.rows[improved] = all_scores[kept], all_rows[kept]
 
-    def search(self, queries: Array, matrix: Array, scales: Array, first_row: int = 0, skipped: Array | None = None) -> None:
+    def search(
+        self, queries: Array, matrix: Array, scales: Array, first_row: int = 0, skipped: Array | None = None
+    ) -> None:
         """Offers the rows of `matrix` times `scales`, but not the (query, row) pairs `skipped`."""
         step = SCORES_AT_ONCE // max(min(len(queries), QUERIES_AT_ONCE), 1)
         scale_rows = len(queries) > matrix.shape[1]  # whichever is less work

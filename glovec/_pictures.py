@@ -41,7 +41,9 @@ def plot_loss(losses: list[float], path: PathLike | None) -> Any:
     return _finish(axes, path)
 
 
-def plot_words(vectors: WordVectors, words: str | Iterable[str], path: PathLike | None = None, *, topn: int = 8) -> Any:
+def plot_words(
+    vectors: WordVectors, words: str | Iterable[str], path: PathLike | None = None, *, topn: int = 8
+) -> Any:
     """Draws words and `topn` neighbours of each on their first two principal components.
 
     Returns the matplotlib figure, and saves it if `path` is given.
@@ -60,14 +62,25 @@ def plot_words(vectors: WordVectors, words: str | Iterable[str], path: PathLike 
     axes.set(xticks=[], yticks=[])
     axes.margins(0.12)
     axes.figure.canvas.draw()
-    labels = [printable(word if len(word) <= MAX_LABEL_LENGTH else word[:MAX_LABEL_LENGTH] + "...") for word in groups]
+    labels = [
+        printable(word if len(word) <= MAX_LABEL_LENGTH else word[:MAX_LABEL_LENGTH] + "...")
+        for word in groups
+    ]
     fonts = _fonts_for("".join(labels))
     taken: list[Any] = []
     for number, (label, point) in enumerate(zip(labels, points, strict=True)):
         # A dollar sign would otherwise start a formula.
         note = axes.annotate(
-            label, point, (0, 0), textcoords="offset points", va="center", color=colours[number],
-            family=fonts, size=14 if number < len(asked) else 10, parse_math=False, usetex=False,
+            label,
+            point,
+            (0, 0),
+            textcoords="offset points",
+            va="center",
+            color=colours[number],
+            family=fonts,
+            size=14 if number < len(asked) else 10,
+            parse_math=False,
+            usetex=False,
         )
         taken.append(_place(note, taken))
     return _finish(axes, path)
@@ -101,7 +114,9 @@ def _fonts_for(labels: str) -> list[str]:
             missing -= covered
         if not missing:
             return families
-    warn(f"no installed font has {chr(min(missing))!r}; install one, such as Noto Sans CJK, and clear matplotlib's cache")
+    warn(
+        f"no installed font has {chr(min(missing))!r}; install one, such as Noto Sans CJK, and clear matplotlib's cache"
+    )
     return families or ["DejaVu Sans"]
 
 
@@ -112,7 +127,10 @@ def export_projector(vectors: WordVectors, folder: PathLike) -> None:
     labels = [printable(word) if word.strip() else ascii(word) for word in vectors]
     if vectors.counts is not None:
         labels = ["word\tcount", *map("{}\t{}".format, labels, vectors.counts.tolist())]
-    with atomic_write(Path(folder, "vectors.tsv")) as numbers, atomic_write(Path(folder, "metadata.tsv")) as names:
+    with (
+        atomic_write(Path(folder, "vectors.tsv")) as numbers,
+        atomic_write(Path(folder, "metadata.tsv")) as names,
+    ):
         for start in range(0, len(vectors), 4096):
             rows, lines = vectors.vectors[start : start + 4096], io.BytesIO()
             text.write(lines, [""] * len(rows), rows, text.EXACT_DIGITS)

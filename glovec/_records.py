@@ -53,7 +53,9 @@ def tiles_of_records(
         except _core.BadData as error:
             raise reject(done + error.args[0], records[error.args[0]]) from None
         stored = merger.shelf.put(entries[: bounds[-1]])
-        merger.add([Strip(b, stored.part(bounds[b], bounds[b + 1]), bounds[:0]) for b in range(layout.blocks)])
+        merger.add(
+            [Strip(b, stored.part(bounds[b], bounds[b + 1]), bounds[:0]) for b in range(layout.blocks)]
+        )
         done += len(records)
     try:
         tiles = Tiles(layout, merger.finish(resources.memory // 2) if done else [])

@@ -37,15 +37,22 @@ def ring_phases(group_of: Array) -> Array:
     return phases
 
 
-def plan_calls(sizes: Array, wanted: Array, block_bytes: int, cells_per_call: float, threads: int) -> list[Call]:
+def plan_calls(
+    sizes: Array, wanted: Array, block_bytes: int, cells_per_call: float, threads: int
+) -> list[Call]:
     """Orders the `wanted` tiles, whose `sizes` are in cells, into calls to the core."""
     side = int(wanted.any(axis=1).sum())
     tile_cells = max(sizes[wanted].mean(), 1) if side else 1
-    group = max(1, int(min(
-        side / (CHAINS_PER_THREAD * threads),
-        CACHED_BYTES / block_bytes,
-        (cells_per_call / threads / tile_cells) ** 0.5,
-    )))
+    group = max(
+        1,
+        int(
+            min(
+                side / (CHAINS_PER_THREAD * threads),
+                CACHED_BYTES / block_bytes,
+                (cells_per_call / threads / tile_cells) ** 0.5,
+            )
+        ),
+    )
     group = 1 << group.bit_length() - 1
     strips, words = np.nonzero(wanted & (sizes > 0))
     phases = ring_phases(np.arange(len(sizes)) // group)[strips, words]
@@ -58,7 +65,9 @@ def plan_calls(sizes: Array, wanted: Array, block_bytes: int, cells_per_call: fl
     ]
 
 
-def _split_phase(tiles: Array, sizes: Array, group: int, cells_per_call: float, threads: int) -> Iterator[Call]:
+def _split_phase(
+    tiles: Array, sizes: Array, group: int, cells_per_call: float, threads: int
+) -> Iterator[Call]:
     bounds = _run_bounds(tiles[:, 0] // group)
     cells = np.add.reduceat(sizes[tiles[:, 0], tiles[:, 1]], bounds[:-1])
     for chains in batches(cells, cells_per_call, threads):

@@ -16,7 +16,8 @@ DEFAULT_RATES = {"fast": 0.11, "reference": 0.05}
 MAX_DIM = 100_000
 
 # The fast solver. Its weights are scaled so that these suit any x_max and any size of counts.
-CLIP = 6.0
+CLIP = 0.3
+REACH = 1.5
 DAMPING = 0.0015
 WEIGHT_DECAY = 0.005
 BIAS_RATE = 2.0
@@ -46,8 +47,15 @@ class Solver:
         if not 1e-30 < check_number("x_max", self.x_max) < 1e30:
             raise ValueError(f"x_max must be between 1e-30 and 1e30, not {self.x_max}")
         check_number("alpha", self.alpha, zero_allowed=True)
-        if self.learning_rate is not None:
-            check_number("learning_rate", self.learning_rate)
+        default = DEFAULT_RATES[self.name]
+        if (
+            self.learning_rate is not None
+            and check_number("learning_rate", self.learning_rate) > 100 * default
+        ):
+            raise ValueError(
+                f"the learning rate {self.learning_rate:g} is too high to train with; the default "
+                f"learning_rate of solver {self.name!r} is {default}"
+            )
 
     @property
     def shape(self) -> RowShape:
@@ -66,16 +74,34 @@ class Solver:
 
     def measuring_step(self) -> Step:
         shape = self.shape
-        unused = ("rate", "clip", "full_count", "weight_scale", "bias_rate", "damping", "decay", "epoch")
+        unused = (
+            "rate",
+            "clip",
+            "full_count",
+            "weight_scale",
+            "bias_rate",
+            "damping",
+            "decay",
+            "reach",
+            "epoch",
+        )
         return dict.fromkeys(unused, 0) | {
-            "solver": _core.MEASURE, "width": shape.width, "extras": shape.extras, "stride": shape.stride,
-            "x_max": self.x_max, "alpha": self.alpha, "seed": self.seed,
+            "solver": _core.MEASURE,
+            "width": shape.width,
+            "extras": shape.extras,
+            "stride": shape.stride,
+            "x_max": self.x_max,
+            "alpha": self.alpha,
+            "seed": self.seed,
         }
 
     def step(self, epoch: int, survey: Survey) -> Step:
         if self.name == "reference":
             return self.measuring_step() | {
-                "solver": _core.REFERENCE, "rate": self.rate, "clip": self.reference_clip, "weight_scale": 1,
+                "solver": _core.REFERENCE,
+                "rate": self.rate,
+                "clip": self.reference_clip,
+                "weight_scale": 1,
             }
         full_count = self._full_count(survey)
         remaining = (1 - (epoch + 0.5) / self.epochs) ** RATE_DECAY_POWER
@@ -89,6 +115,7 @@ class Solver:
             "clip": CLIP,
             "damping": DAMPING,
             "decay": WEIGHT_DECAY,
+            "reach": REACH,
         }
 
     def _full_count(self, survey: Survey) -> float:

@@ -39,7 +39,9 @@ class State:
         settings |= {"glove": self.settings, "counts_digest": self.counts_digest}
         tensors["losses"] = np.array(self.losses, np.float64)
         for name, side, part, width in _tensors_of(self.parameters):
-            tensors[name] = _native.Pieces(np.float32, (len(self.vocabulary), width), self._pieces(side, part))
+            tensors[name] = _native.Pieces(
+                np.float32, (len(self.vocabulary), width), self._pieces(side, part)
+            )
         if self.init is not None:
             init_settings, init_tensors = native_parts(self.init, INIT_PREFIX)
             settings, tensors = settings | init_settings, tensors | init_tensors
@@ -63,7 +65,9 @@ class State:
                 raise ValueError("it holds nan or inf")
             init = native_contents(file, INIT_PREFIX) if f"{INIT_PREFIX}words" in file else None
             losses = file.array("losses", np.float64, None).tolist()
-            return cls(dict(settings["glove"]), vocabulary, parameters, settings["counts_digest"], init, losses)
+            return cls(
+                dict(settings["glove"]), vocabulary, parameters, settings["counts_digest"], init, losses
+            )
 
 
 def _tensors_of(parameters: Parameters) -> Iterator[tuple[str, int, str, int]]:

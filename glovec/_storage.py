@@ -82,7 +82,7 @@ class MappedFile:
             pages = mmap.mmap(self.file.fileno(), 0, access=mmap.ACCESS_READ)
             mapping = np.frombuffer(pages, np.uint8)
             self._mapping = weakref.ref(mapping)
-        return mapping[start:stop]  # type: ignore[no-any-return]
+        return mapping[start:stop]
 
 
 def _close(file: IO[bytes]) -> None:

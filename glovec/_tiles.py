@@ -45,7 +45,7 @@ class Layout(NamedTuple):
     def sum_by_block(self, by_word: Array) -> Array:
         padded = np.zeros(self.rows * self.blocks, np.int64)
         padded[: self.words] = by_word
-        return padded.reshape(self.rows, self.blocks).sum(axis=0)  # type: ignore[no-any-return]
+        return padded.reshape(self.rows, self.blocks).sum(axis=0)
 
 
 class Strip(NamedTuple):

@@ -58,7 +58,7 @@ def segmenter_of(tokenizer: Tokenizer) -> Segmenter | None:
 def _jieba() -> Segmenter:
     jieba = import_extra("jieba", "zh")
     jieba.setLogLevel("WARNING")
-    return jieba.lcut  # type: ignore[no-any-return]
+    return jieba.lcut
 
 
 @functools.cache

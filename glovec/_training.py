@@ -12,8 +12,14 @@ from glovec._tiles import Survey
 
 
 def run_epochs(
-    engine: Engine, parameters: Parameters, solver: Solver, survey: Survey, resources: Resources,
-    done: int = 0, anchors: Anchors | None = None, hold: float = 0,
+    engine: Engine,
+    parameters: Parameters,
+    solver: Solver,
+    survey: Survey,
+    resources: Resources,
+    done: int = 0,
+    anchors: Anchors | None = None,
+    hold: float = 0,
 ) -> Iterator[float]:
     """Yields the loss of each epoch after the first `done`."""
     cells = int(survey.histogram.sum())

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterable, Iterator
-from typing import Any, Self, overload
+from typing import Any, Self, TypeAlias, overload
 
 import numpy as np
 
@@ -13,7 +13,8 @@ from glovec._tokenizers import for_pickle
 from glovec._types import Array, PathLike, Tokenizer
 from glovec._words import UnknownWordError, as_counts, as_words, index_of, is_made_up
 
-Key = str | int | np.integer[Any]
+Key: TypeAlias = "str | int | np.integer[Any]"
+KEY_TYPES = (str, int, np.integer)
 Neighbours = list[tuple[str, float]]
 
 
@@ -30,10 +31,14 @@ class WordVectors:
 
     __module__ = "glovec"
 
-    def __init__(self, words: Iterable[str], vectors: Any, *, counts: Any = None, tokenizer: Tokenizer | None = None) -> None:
+    def __init__(
+        self, words: Iterable[str], vectors: Any, *, counts: Any = None, tokenizer: Tokenizer | None = None
+    ) -> None:
         listed, matrix = as_words(words), np.ascontiguousarray(vectors, np.float32)
         if matrix.ndim != 2 or len(matrix) != len(listed) or not matrix.shape[1]:
-            raise ValueError(f"expected a row of numbers for each of {len(listed):,} words, not shape {matrix.shape}")
+            raise ValueError(
+                f"expected a row of numbers for each of {len(listed):,} words, not shape {matrix.shape}"
+            )
         if not np.isfinite([matrix.min(initial=0), matrix.max(initial=0)]).all():
             raise ValueError("the vectors hold nan or inf")
         self._hold(Contents(listed, matrix, as_counts(counts, listed), tokenizer))
@@ -41,7 +46,7 @@ class WordVectors:
             index_of(listed)
 
     def _hold(self, contents: Contents) -> None:
-        self.index_to_key, self.counts, self.tokenizer = contents.words, contents.counts, contents.tokenizer
+        self.index_to_key, self.counts, self.tokenizer = (contents.words, contents.counts, contents.tokenizer)
         self._vectors = contents.vectors.view()
         self._vectors.flags.writeable = False
 
@@ -101,8 +106,8 @@ class WordVectors:
             raise UnknownWordError(key, self.index_to_key)
         return self.key_to_index[key] if isinstance(key, str) else int(key)
 
-    def __getitem__(self, keys: Key | Iterable[Key]) -> Array:
-        if isinstance(keys, Key):
+    def __getitem__(self, keys: "Key | Iterable[Key]") -> Array:
+        if isinstance(keys, KEY_TYPES):
             return self.get_vector(keys)
         return self._vectors[np.array([self.get_index(key) for key in keys], np.intp)]
 
@@ -133,11 +138,20 @@ class WordVectors:
         return [key for key in keys if key in self]
 
     @overload
-    def most_similar(self, positive: Any = ..., negative: Any = ..., topn: int = ..., *, restrict_vocab: int | None = ...) -> Neighbours: ...
-    @overload
-    def most_similar(self, positive: Any = ..., negative: Any = ..., *, topn: None, restrict_vocab: int | None = ...) -> Array: ...
     def most_similar(
-        self, positive: Any = None, negative: Any = None, topn: int | None = 10, *, restrict_vocab: int | None = None
+        self, positive: Any = ..., negative: Any = ..., topn: int = ..., *, restrict_vocab: int | None = ...
+    ) -> Neighbours: ...
+    @overload
+    def most_similar(
+        self, positive: Any = ..., negative: Any = ..., *, topn: None, restrict_vocab: int | None = ...
+    ) -> Array: ...
+    def most_similar(
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int | None = 10,
+        *,
+        restrict_vocab: int | None = None,
     ) -> Neighbours | Array:
         """The words nearest by cosine to the sum of `positive` less the sum of `negative`.
 
@@ -148,7 +162,7 @@ class WordVectors:
         query, used = self._query(positive, negative)
         if topn is None:
             searched = _first(restrict_vocab)
-            return self._vectors[searched] @ query * self._inverse_norms[searched]  # type: ignore[no-any-return]
+            return self._vectors[searched] @ query * self._inverse_norms[searched]
         return self._neighbours([(query, used)], topn, restrict_vocab)[0]
 
     def similar_by_vector(self, vector: Any, topn: int = 10, restrict_vocab: int | None = None) -> Neighbours:
@@ -171,7 +185,7 @@ class WordVectors:
             raise ValueError("give at least one word or vector to compare with")
         total, used = np.zeros(self.vector_size, np.float32), []
         for term, sign in terms:
-            key, weight = (term, sign) if isinstance(term, Key | np.ndarray) else term
+            key, weight = (term, sign) if isinstance(term, (*KEY_TYPES, np.ndarray)) else term
             if not isinstance(key, np.ndarray):
                 used.append(self.get_index(key))
                 key = unit(self._vectors[used[-1]])
@@ -180,7 +194,9 @@ class WordVectors:
             total += weight * key
         return unit(total), used
 
-    def _neighbours(self, queries: list[tuple[Array, list[int]]], topn: int, restrict_vocab: int | None) -> list[Neighbours]:
+    def _neighbours(
+        self, queries: list[tuple[Array, list[int]]], topn: int, restrict_vocab: int | None
+    ) -> list[Neighbours]:
         count, searched = min(check_integer("topn", topn, 0), len(self)), _first(restrict_vocab)
         best = Best(len(queries), count)
         if count and queries:
@@ -222,8 +238,10 @@ def _as_terms(terms: Any) -> list[Any]:
     if terms is None:
         return []
     is_vector = isinstance(terms, np.ndarray) and terms.ndim == 1 and terms.dtype.kind in "fiu"
-    return [terms] if is_vector or isinstance(terms, Key) else list(terms)
+    return [terms] if is_vector or isinstance(terms, KEY_TYPES) else list(terms)
 
 
 def _first(restrict_vocab: int | None) -> slice:
-    return slice(None if restrict_vocab is None else check_integer("restrict_vocab", restrict_vocab, 0) or None)
+    return slice(
+        None if restrict_vocab is None else check_integer("restrict_vocab", restrict_vocab, 0) or None
+    )

@@ -26,7 +26,8 @@ class UnknownWordError(KeyError):
         candidates = [
             other
             for other in self._words[:SUGGESTION_CANDIDATES]
-            if abs(len(other) - len(word)) <= 2 and (other[:1].lower() == lower[:1] or other[-2:] == lower[-2:])
+            if abs(len(other) - len(word)) <= 2
+            and (other[:1].lower() == lower[:1] or other[-2:] == lower[-2:])
         ]
         near = [other for other in candidates if other.lower() == lower]
         near += difflib.get_close_matches(lower[:100], candidates, cutoff=0.7)

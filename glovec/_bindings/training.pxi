@@ -6,7 +6,7 @@ cdef extern from "train.h" nogil:
     ctypedef struct gv_step:
         gv_solver solver
         int width, extras, stride
-        float x_max, alpha, rate, clip, full_count, weight_scale, bias_rate, damping, decay
+        float x_max, alpha, rate, clip, full_count, weight_scale, bias_rate, damping, decay, reach
         int epoch
         uint64_t seed
     ctypedef struct gv_tile:

@@ -18,7 +18,9 @@ from glovec._machine import kernel_name, resolve_threads
 def version() -> str:
     threads = resolve_threads(None)
     limit = "" if _core.HAS_OPENMP else ", built without OpenMP"
-    return f"glovec {glovec.__version__} ({kernel_name()} kernel, {threads} thread{'s' * (threads > 1)}{limit})"
+    return (
+        f"glovec {glovec.__version__} ({kernel_name()} kernel, {threads} thread{'s' * (threads > 1)}{limit})"
+    )
 
 
 def _parser() -> Parser:

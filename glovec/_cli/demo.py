@@ -15,12 +15,14 @@ from glovec._sentences.sif import SIF
 
 SKIPPED_FOLDERS = {"site-packages", "dist-packages", "test", "tests", "idle_test", "encodings", "pydoc_data"}
 WORDS = ("file", "integer", "error", "thread", "socket")
-QUERY = "delete a folder and everything in it"
+QUERY = "wait for a child process to finish"
 
 
 def add_commands(commands: Any) -> None:
     parser = add_command(commands, "demo", demo)
-    parser.add_argument("-o", "--output", default="glovec-demo.txt", metavar="VECTORS", help="(default: glovec-demo.txt)")
+    parser.add_argument(
+        "-o", "--output", default="glovec-demo.txt", metavar="VECTORS", help="(default: glovec-demo.txt)"
+    )
 
 
 def _texts() -> Iterator[str]:
@@ -36,8 +38,8 @@ def _texts() -> Iterator[str]:
                 yield from re.findall('"""(.*?)"""', path.read_text("utf-8", "replace"), re.DOTALL)
 
 
-def _paragraphs() -> list[str]:
-    """Each once, without examples of code."""
+def python_documentation() -> list[str]:
+    """Its paragraphs, each once, without examples of code."""
     paragraphs = (" ".join(part.split()) for text in _texts() for part in re.split(r"\n\s*\n", text))
     return list(dict.fromkeys(text for text in paragraphs if " " in text and ">>>" not in text))
 
@@ -45,8 +47,10 @@ def _paragraphs() -> list[str]:
 def demo(options: Options) -> None:
     """train on Python's own documentation, and show what the vectors know"""
     check_writable(options.output)
-    paragraphs = _paragraphs()
-    print(f"Training on {sum(text.count(' ') + 1 for text in paragraphs):,} words of Python's documentation and docstrings.")
+    paragraphs = python_documentation()
+    print(
+        f"Training on {sum(text.count(' ') + 1 for text in paragraphs):,} words of Python's documentation and docstrings."
+    )
     started = time.perf_counter()
     vectors = GloVe(dim=50, window=10, x_max=10, epochs=25, tokenizer="words").fit(paragraphs).vectors_
     vectors.save(options.output)

@@ -22,8 +22,20 @@ KINDS = {
 def add_commands(commands: Any) -> None:
     parser = add_command(commands, "evaluate", evaluate)
     for kind, text in KINDS.items():
-        parser.add_argument(f"--{kind.replace('_', '-')}", action="append", default=[], metavar="FILE", help=f"{text}; may be repeated")
-    parser.add_argument("--restrict-vocab", type=int, default=300_000, metavar="N", help="use only the first N words (default: 300000)")
+        parser.add_argument(
+            f"--{kind.replace('_', '-')}",
+            action="append",
+            default=[],
+            metavar="FILE",
+            help=f"{text}; may be repeated",
+        )
+    parser.add_argument(
+        "--restrict-vocab",
+        type=int,
+        default=300_000,
+        metavar="N",
+        help="use only the first N words (default: 300000)",
+    )
     parser.add_argument("--case-sensitive", action="store_true", help="match words' case exactly")
     parser.add_argument("--json", action="store_true", help="print the scores as JSON, from 0 to 1")
     add_sif(parser)
@@ -38,12 +50,23 @@ def evaluate(options: Options) -> None:
         os.stat(path)
     sif = read_sif(options)
     assert isinstance(sif.vectors, WordVectors)
-    matching = {"restrict_vocab": options.restrict_vocab, "case_insensitive": not options.case_sensitive, "encoding": options.encoding}
+    matching = {
+        "restrict_vocab": options.restrict_vocab,
+        "case_insensitive": not options.case_sensitive,
+        "encoding": options.encoding,
+    }
     results = {
-        "analogies": {path: _accuracy(scores.evaluate_analogies(sif.vectors, path, **matching)) for path in options.analogies},
-        "word_pairs": {path: _correlation(scores.evaluate_word_pairs(sif.vectors, path, **matching)) for path in options.word_pairs},
+        "analogies": {
+            path: _accuracy(scores.evaluate_analogies(sif.vectors, path, **matching))
+            for path in options.analogies
+        },
+        "word_pairs": {
+            path: _correlation(scores.evaluate_word_pairs(sif.vectors, path, **matching))
+            for path in options.word_pairs
+        },
         "sentence_pairs": {
-            path: _correlation(scores.evaluate_sentence_pairs(sif, path, encoding=options.encoding)) for path in options.sentence_pairs
+            path: _correlation(scores.evaluate_sentence_pairs(sif, path, encoding=options.encoding))
+            for path in options.sentence_pairs
         },
     }
     print(json.dumps(results, indent=2) if options.json else "\n".join(_lines(results)))
@@ -73,5 +96,7 @@ def _lines(results: dict[str, dict[str, Any]]) -> Iterator[str]:
     width = max(len(printable(name)) for name, _ in rows)
     for name, result in rows:
         shown = [key for key in ("accuracy", "pearson", "spearman", "coverage") if key in result]
-        cells = [f"{key} {'-' if result[key] is None else format(100 * result[key], '.1f'):>5}" for key in shown]
+        cells = [
+            f"{key} {'-' if result[key] is None else format(100 * result[key], '.1f'):>5}" for key in shown
+        ]
         yield f"{printable(name):<{width}}  {'  '.join(cells)}%"

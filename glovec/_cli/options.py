@@ -63,8 +63,13 @@ def add_vectors(parser: Parser, *, reads_text: bool = False) -> None:
 
 def read_vectors(options: Options, *, with_counts: bool = True) -> WordVectors:
     return load_vectors(
-        options.vectors, format=options.input_format, limit=options.limit, member=options.member,
-        counts=options.counts if with_counts else None, encoding=options.vectors_encoding, errors=options.errors,
+        options.vectors,
+        format=options.input_format,
+        limit=options.limit,
+        member=options.member,
+        counts=options.counts if with_counts else None,
+        encoding=options.vectors_encoding,
+        errors=options.errors,
     )
 
 

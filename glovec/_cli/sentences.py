@@ -7,7 +7,16 @@ from typing import Any
 import numpy as np
 
 from glovec import _native
-from glovec._cli.options import Options, Parser, Settings, add_command, add_settings, add_vectors, given_settings, read_vectors
+from glovec._cli.options import (
+    Options,
+    Parser,
+    Settings,
+    add_command,
+    add_settings,
+    add_vectors,
+    given_settings,
+    read_vectors,
+)
 from glovec._errors import printable
 from glovec._files import atomic_write, check_writable, read_lines
 from glovec._machine import resolve_threads
@@ -36,7 +45,9 @@ def add_commands(commands: Any) -> None:
     add_sif(parser)
     parser.add_argument("sentences", type=Path, metavar="SENTENCES", help="a file with one on each line")
     parser.add_argument("-o", "--output", required=True, metavar="OUT.npy")
-    parser.add_argument("--save-model", metavar="FILE", help="also save the fitted SIF, to give as VECTORS later")
+    parser.add_argument(
+        "--save-model", metavar="FILE", help="also save the fitted SIF, to give as VECTORS later"
+    )
 
     parser = add_command(commands, "search", search)
     add_sif(parser)
@@ -52,7 +63,9 @@ def read_sif(options: Options) -> SIF:
         return SIF(read_vectors(options, with_counts=False), counts=options.counts, **settings)
     sif = SIF.load(options.vectors, tokenizer=settings.pop("tokenizer", None))
     if options.counts or options.limit or set(settings) - {"threads", "encoding"}:
-        raise ValueError(f"{options.vectors} is a fitted SIF, whose settings cannot be changed; give word vectors")
+        raise ValueError(
+            f"{options.vectors} is a fitted SIF, whose settings cannot be changed; give word vectors"
+        )
     return sif.set_params(**settings)
 
 
@@ -96,7 +109,9 @@ def search(options: Options) -> None:
         if not sif.explain(query):
             raise ValueError(f"no word of the query {query!r} has a vector; check it, and --tokenizer")
     _note_rank(sif)
-    for query, matches in zip(options.queries, sif.search(options.queries, sentences, options.topn), strict=True):
+    for query, matches in zip(
+        options.queries, sif.search(options.queries, sentences, options.topn), strict=True
+    ):
         if len(options.queries) > 1:
             print(f"# {printable(query)}")
         for match in matches:

@@ -41,12 +41,21 @@ SETTINGS: Settings = {
 
 def add_commands(commands: Any) -> None:
     parser = add_command(commands, "train", train)
-    parser.add_argument("corpus", nargs="+", metavar="CORPUS", help="text with a document on each line (- for standard input), or saved counts")
-    parser.add_argument("-o", "--output", required=True, metavar="VECTORS", help=".txt, .vec, .bin or .safetensors")
+    parser.add_argument(
+        "corpus",
+        nargs="+",
+        metavar="CORPUS",
+        help="text with a document on each line (- for standard input), or saved counts",
+    )
+    parser.add_argument(
+        "-o", "--output", required=True, metavar="VECTORS", help=".txt, .vec, .bin or .safetensors"
+    )
     add_settings(parser, SETTINGS, GloVe._defaults())
     add_output(parser)
     parser.add_argument("--save-vocab", metavar="VOCAB", help="also write the words' counts, as vocab.txt")
-    parser.add_argument("--checkpoint", metavar="FILE", help="save here after each epoch, and carry on from here")
+    parser.add_argument(
+        "--checkpoint", metavar="FILE", help="save here after each epoch, and carry on from here"
+    )
     parser.add_argument("--init", metavar="VECTORS", help="fine-tune these vectors")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the workers of this Dask scheduler")
 
@@ -65,7 +74,9 @@ def train(options: Options) -> None:
     if init:
         settings.setdefault("dim", init.vector_size)
     with _client(options.scheduler) as client:
-        model = GloVe(**settings).fit(_corpus(options.corpus), checkpoint=options.checkpoint, init=init, client=client)
+        model = GloVe(**settings).fit(
+            _corpus(options.corpus), checkpoint=options.checkpoint, init=init, client=client
+        )
     model.vectors_.save(options.output, options.format, digits=options.digits)
     if options.save_vocab:
         model.vocabulary_.save(options.save_vocab)

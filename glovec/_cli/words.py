@@ -13,7 +13,9 @@ def add_commands(commands: Any) -> None:
     parser = add_command(commands, "similar", similar)
     add_vectors(parser)
     parser.add_argument("words", nargs="+", metavar="WORD", help="their vectors are added")
-    parser.add_argument("--minus", action="append", default=[], metavar="WORD", help="subtract this word; may be repeated")
+    parser.add_argument(
+        "--minus", action="append", default=[], metavar="WORD", help="subtract this word; may be repeated"
+    )
     parser.add_argument("-n", "--topn", type=int, default=10, help="how many to show (default: 10)")
     parser.add_argument("--restrict-vocab", type=int, metavar="N", help="search only the first N words")
 
@@ -21,7 +23,9 @@ def add_commands(commands: Any) -> None:
     add_vectors(parser)
     parser.add_argument("output", metavar="OUT", help=".txt, .vec, .bin or .safetensors")
     add_output(parser)
-    parser.add_argument("--projector", action="store_true", help="OUT is a folder for the Embedding Projector's TSV files")
+    parser.add_argument(
+        "--projector", action="store_true", help="OUT is a folder for the Embedding Projector's TSV files"
+    )
 
     parser = add_command(commands, "plot", plot)
     add_vectors(parser)
@@ -32,7 +36,9 @@ def add_commands(commands: Any) -> None:
 
 def similar(options: Options) -> None:
     """list the words nearest to a word, or to a sum of words"""
-    found = read_vectors(options).most_similar(options.words, options.minus, options.topn, restrict_vocab=options.restrict_vocab)
+    found = read_vectors(options).most_similar(
+        options.words, options.minus, options.topn, restrict_vocab=options.restrict_vocab
+    )
     for word, cosine in found:
         print(f"{printable(word)}\t{cosine:.4f}")
 

@@ -39,7 +39,14 @@ class Held:
         self.items, self.warned = items, warned or []
 
 
-def _on_parts(cluster: Cluster, corpus: Corpus, resources: Resources, stage: str, task: Callable[..., Held], *arguments: Any) -> list[Future]:
+def _on_parts(
+    cluster: Cluster,
+    corpus: Corpus,
+    resources: Resources,
+    stage: str,
+    task: Callable[..., Held],
+    *arguments: Any,
+) -> list[Future]:
     workers, size = cluster.workers(), total_size(corpus.files)
     rounds = size // (MAX_PART_BYTES * len(workers)) + 1
     parts = split_files(corpus.files, rounds * len(workers), corpus.encoding)
@@ -47,7 +54,9 @@ def _on_parts(cluster: Cluster, corpus: Corpus, resources: Resources, stage: str
     with resources.bar(stage, size, "B") as bar:
         while waiting := list(zip(cluster.workers(), parts[len(futures) :], strict=False)):
             started = [
-                cluster.submit(worker, task, Corpus(files, corpus.tokenizer, corpus.encoding), cluster.limits, *arguments)
+                cluster.submit(
+                    worker, task, Corpus(files, corpus.tokenizer, corpus.encoding), cluster.limits, *arguments
+                )
                 for worker, files in waiting
             ]
             for future, (_, files) in zip(started, waiting, strict=True):
@@ -85,12 +94,16 @@ def words_on_workers(
     ranges = [range(*pair) for pair in itertools.pairwise(ends)]
     found = []
     while waiting := list(zip(cluster.workers(), ranges[len(found) :], strict=False)):
-        pieces = [[cluster.submit(None, _hash_groups, tally, groups) for tally in tallies] for _, groups in waiting]
+        pieces = [
+            [cluster.submit(None, _hash_groups, tally, groups) for tally in tallies] for _, groups in waiting
+        ]
         cluster.wait(itertools.chain(*pieces))
-        found += cluster.gather([
-            cluster.submit(worker, _frequent, min_count, max_size, cluster.limits, *parts)
-            for (worker, _), parts in zip(waiting, pieces, strict=True)
-        ])
+        found += cluster.gather(
+            [
+                cluster.submit(worker, _frequent, min_count, max_size, cluster.limits, *parts)
+                for (worker, _), parts in zip(waiting, pieces, strict=True)
+            ]
+        )
     words, counts, highest, warned = zip(*found, strict=True)
     for message in dict.fromkeys(warned[0]):
         warn(message)
@@ -118,8 +131,14 @@ def _blocks(runs: Held, blocks: range) -> Held:
 def _merged(layout: Layout, limits: Limits, parts: tuple[Held, ...], shelf: Shelf | None) -> list[Strip]:
     resources = limits.here()
     return merge(
-        layout, [part.items for part in parts], resources.memory * MERGE_SHARE, resources.threads,
-        shelf or Shelf(0, resources.temp_dir), Bar("", None, "", shown=False), real_sums=False, finished=shelf is not None,
+        layout,
+        [part.items for part in parts],
+        resources.memory * MERGE_SHARE,
+        resources.threads,
+        shelf or Shelf(0, resources.temp_dir),
+        Bar("", None, "", shown=False),
+        real_sums=False,
+        finished=shelf is not None,
     )
 
 
@@ -131,13 +150,17 @@ def _merge_into(group: Group, limits: Limits, *parts: Held) -> Group:
     return group.extended(_merged(group.tiles.layout, limits, parts, group.shelf))
 
 
-def _merging_steps(cluster: Cluster, worker: str, layout: Layout, runs: list[Future], work: list[range]) -> Iterator[tuple[Future, range]]:
+def _merging_steps(
+    cluster: Cluster, worker: str, layout: Layout, runs: list[Future], work: list[range]
+) -> Iterator[tuple[Future, range]]:
     """Builds one worker's group, a task at a time. Yields each with the blocks that it finishes."""
     group = cluster.submit(worker, Group.empty, layout, cluster.limits)
     for blocks in work:
         merged: list[Future] = []
         for first in range(0, len(runs), MAX_FAN_IN):
-            merged += [cluster.submit(None, _blocks, part, blocks) for part in runs[first : first + MAX_FAN_IN]]
+            merged += [
+                cluster.submit(None, _blocks, part, blocks) for part in runs[first : first + MAX_FAN_IN]
+            ]
             if first + MAX_FAN_IN < len(runs):
                 merged = [cluster.submit(worker, _merge_runs, layout, cluster.limits, *merged)]
                 yield merged[0], range(0)
@@ -145,17 +168,25 @@ def _merging_steps(cluster: Cluster, worker: str, layout: Layout, runs: list[Fut
         yield group, blocks
 
 
-def count_on_workers(cluster: Cluster, corpus: Corpus, vocabulary: Vocabulary, window: Window, resources: Resources) -> ClusterTiles:
+def count_on_workers(
+    cluster: Cluster, corpus: Corpus, vocabulary: Vocabulary, window: Window, resources: Resources
+) -> ClusterTiles:
     layout = Layout.for_words(len(vocabulary))
     runs = _on_parts(cluster, corpus, resources, "counting", _count, Vocabulary(vocabulary.words), window)
     if not runs:
         raise ValueError("the corpus is empty: it has no tokens")
-    by_part, budgets = zip(*cluster.gather([cluster.submit(None, _lengths, part, cluster.limits) for part in runs]), strict=True)
+    by_part, budgets = zip(
+        *cluster.gather([cluster.submit(None, _lengths, part, cluster.limits) for part in runs]), strict=True
+    )
     lengths = np.sum(by_part, axis=0)
-    limit = min(min(budgets) * MERGE_SHARE / BYTES_PER_INPUT, MAX_MERGED_SUMS) * max(len(runs) / MAX_FAN_IN / 2, 1)
+    limit = min(min(budgets) * MERGE_SHARE / BYTES_PER_INPUT, MAX_MERGED_SUMS) * max(
+        len(runs) / MAX_FAN_IN / 2, 1
+    )
     workers = cluster.workers()
     builders = [
-        _merging_steps(cluster, worker, layout, runs, list(batches(lengths[blocks], limit, first=blocks.start)))
+        _merging_steps(
+            cluster, worker, layout, runs, list(batches(lengths[blocks], limit, first=blocks.start))
+        )
         for worker, blocks in zip(workers, group_blocks(layout, len(workers)), strict=False)
     ]
     latest: dict[int, Future] = {}

@@ -66,7 +66,7 @@ class OnWorker:
 
     def read(self) -> Array:
         task = self.cluster.submit(None, _cells, self.group, self.index, self.start, self.stop)
-        return self.cluster.gather([task])[0]  # type: ignore[no-any-return]
+        return self.cluster.gather([task])[0]
 
 
 class ClusterTiles(Tiles):
@@ -81,7 +81,9 @@ class ClusterTiles(Tiles):
         super().__init__(layout, strips)
 
     def _on_each(self, function: Any, *arguments: Any) -> list[Any]:
-        return self.cluster.gather([self.cluster.submit(None, function, group, *arguments) for group in self.groups])
+        return self.cluster.gather(
+            [self.cluster.submit(None, function, group, *arguments) for group in self.groups]
+        )
 
     def survey(self, threads: int) -> Survey:
         return Survey.join(self._on_each(_survey, self.cluster.limits))
@@ -95,7 +97,9 @@ class ClusterTiles(Tiles):
 
 
 def _shelved(strips: list[Strip], shelf: Shelf) -> list[Strip]:
-    return [strip._replace(cells=shelf.put(np.require(strip.cells.read(), requirements="A"))) for strip in strips]
+    return [
+        strip._replace(cells=shelf.put(np.require(strip.cells.read(), requirements="A"))) for strip in strips
+    ]
 
 
 def _receive(group: Group, sent: Tiles) -> Group:
@@ -109,7 +113,10 @@ def send_tiles(cluster: Cluster, tiles: Tiles, workers: list[str]) -> list[Futur
         group = cluster.submit(worker, Group.empty, tiles.layout, cluster.limits)
         sizes = np.array([len(tiles.strips[block].cells) * CELL.itemsize for block in blocks])
         for some in batches(sizes, SENT_BYTES, first=blocks.start):
-            strips = [strip._replace(cells=InMemory(strip.cells.read())) for strip in tiles.strips[some.start : some.stop]]
+            strips = [
+                strip._replace(cells=InMemory(strip.cells.read()))
+                for strip in tiles.strips[some.start : some.stop]
+            ]
             group = cluster.submit(worker, _receive, group, cluster.send(worker, Tiles(tiles.layout, strips)))
             cluster.wait([group], workers)
         groups.append(group)

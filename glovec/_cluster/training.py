@@ -29,8 +29,15 @@ def _phases(groups: list[range]) -> Array:
 
 
 def _run_phase(
-    group: Group, contexts: Array, words: Array, groups: list[range], phase: int, first_word: int,
-    shape: RowShape, step: Step, limits: Limits,
+    group: Group,
+    contexts: Array,
+    words: Array,
+    groups: list[range],
+    phase: int,
+    first_word: int,
+    shape: RowShape,
+    step: Step,
+    limits: Limits,
 ) -> tuple[Array, Array, Array]:
     resources = limits.here()
     # Dask may run a task again, so its inputs must not change.
@@ -106,7 +113,10 @@ class ClusterEngine:
         if not self._blocks:
             groups = group_blocks(self._tiles.layout, len(self._groups))
             self._blocks = [
-                [cluster.send(place, side[g.start : g.stop].copy()) for place, g in zip(self._places, groups, strict=True)]
+                [
+                    cluster.send(place, side[g.start : g.stop].copy())
+                    for place, g in zip(self._places, groups, strict=True)
+                ]
                 for side in self._parameters.blocks
             ]
             for step in self._unfetched:
@@ -121,13 +131,24 @@ class ClusterEngine:
             for own, place in enumerate(self._places):
                 other = (own + phase) % count
                 task = cluster.submit(
-                    place, _run_phase, self._groups[own], contexts[own], words[other], groups, phase,
-                    groups[other].start, self._parameters.shape, step, cluster.limits,
+                    place,
+                    _run_phase,
+                    self._groups[own],
+                    contexts[own],
+                    words[other],
+                    groups,
+                    phase,
+                    groups[other].start,
+                    self._parameters.shape,
+                    step,
+                    cluster.limits,
                 )
-                contexts[own], words[other], loss = (cluster.submit(place, operator.getitem, task, i) for i in range(3))
+                contexts[own], words[other], loss = (
+                    cluster.submit(place, operator.getitem, task, i) for i in range(3)
+                )
                 results.append((phase, np.ix_(groups[own], groups[other]), loss))
         del task
-        sizes, phases = np.array([np.diff(strip.bounds) for strip in self._tiles.strips]), _phases(groups)
+        sizes, phases = (np.array([np.diff(strip.bounds) for strip in self._tiles.strips]), _phases(groups))
         for phase in range(count + 1):
             cluster.wait([loss for p, _, loss in results if p == phase], self._places)
             report(int(sizes[phases <= phase].sum()))

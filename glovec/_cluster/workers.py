@@ -32,7 +32,9 @@ class Limits:
     def here(self) -> Resources:
         """Called in a task. What the user left open follows the worker's own settings."""
         worker = distributed.get_worker()
-        resources = Resources.resolve(self.threads or min(worker.state.nthreads, usable_cores()), self.memory, self.temp_dir)
+        resources = Resources.resolve(
+            self.threads or min(worker.state.nthreads, usable_cores()), self.memory, self.temp_dir
+        )
         if self.memory is None and worker.memory_manager.memory_limit:
             share = int(WORKER_MEMORY_SHARE * worker.memory_manager.memory_limit)
             resources = replace(resources, memory=min(resources.memory, share))
@@ -40,7 +42,9 @@ class Limits:
 
 
 class Cluster:
-    def __init__(self, client: Any, threads: int | None, memory: int | str | None, temp_dir: PathLike | None) -> None:
+    def __init__(
+        self, client: Any, threads: int | None, memory: int | str | None, temp_dir: PathLike | None
+    ) -> None:
         if not isinstance(client, distributed.Client):
             raise TypeError(f"client must be a dask.distributed.Client, not {type(client).__name__}")
         self.client, self.limits = client, Limits(threads, memory, temp_dir)
@@ -64,7 +68,8 @@ class Cluster:
         futures, needed = list(futures), set(needed)
         while not all(future.done() for future in futures):
             try:
-                distributed.wait(futures, timeout=POLL_SECONDS)
+                with self.client.as_current():
+                    distributed.wait(futures, timeout=POLL_SECONDS)
             except TimeoutError:
                 if not needed <= set(self.workers()):
                     raise WorkerLostError from None
@@ -74,4 +79,4 @@ class Cluster:
 
     def gather(self, futures: list[Future]) -> list[Any]:
         self.wait(futures)
-        return self.client.gather(futures)  # type: ignore[no-any-return]
+        return self.client.gather(futures)

@@ -44,7 +44,13 @@ def read_word_pairs(path: PathLike, encoding: str) -> list[Pair]:
     rows = _read_rows(path, encoding, "\t,; ", comments=True)
     last = rows[-1][1]
     column = next((i for i in range(2, len(last)) if _is_number(last[i])), 2)
-    if column == 2 and len(last) > 3 and last[2].isdigit() and last[3].isdigit() and not _is_header(rows[0][1], column):
+    if (
+        column == 2
+        and len(last) > 3
+        and last[2].isdigit()
+        and last[3].isdigit()
+        and not _is_header(rows[0][1], column)
+    ):
         problem = "has several whole numbers after the words; write decimals with a point, or add a header"
         raise bad_file(path, problem, rows[-1][0])
     return _pairs(path, rows, (0, 1, column), len(last), "two words and a score")
@@ -80,7 +86,9 @@ def _read_rows(path: PathLike, encoding: str, separators: str, *, comments: bool
     sample = [line for line in lines if line.strip()][-50:]
 
     def fit(separator: str) -> int:
-        return sum(len(fields) > 2 and any(map(_is_number, fields)) for _, fields in _split(sample, separator))
+        return sum(
+            len(fields) > 2 and any(map(_is_number, fields)) for _, fields in _split(sample, separator)
+        )
 
     try:
         rows = [row for row in _split(lines, max(separators, key=fit)) if any(row[1])]
@@ -94,7 +102,12 @@ def _read_rows(path: PathLike, encoding: str, separators: str, *, comments: bool
 def _split(lines: list[str], separator: str) -> Iterator[Row]:
     # Tab-separated sets are not quoted, and have quotes that are never closed.
     quoting = csv.QUOTE_NONE if separator in "\t " else csv.QUOTE_MINIMAL
-    reader = csv.reader((line.strip(" ") + "\n" for line in lines), delimiter=separator, quoting=quoting, skipinitialspace=True)
+    reader = csv.reader(
+        (line.strip(" ") + "\n" for line in lines),
+        delimiter=separator,
+        quoting=quoting,
+        skipinitialspace=True,
+    )
     for fields in reader:
         while fields and not fields[-1].strip():
             fields.pop()
@@ -105,7 +118,9 @@ def _unquoted(field: str) -> str:
     return field[1:-1].replace('""', '"') if re.fullmatch('"([^"]|"")+"', field) else field
 
 
-def _pairs(path: PathLike, rows: list[Row], columns: tuple[int, int, int], width: int | None, expected: str) -> list[Pair]:
+def _pairs(
+    path: PathLike, rows: list[Row], columns: tuple[int, int, int], width: int | None, expected: str
+) -> list[Pair]:
     left, right, score = columns
     pairs = []
     for number, fields in rows[1:] if len(rows) > 1 and _is_header(rows[0][1], score) else rows:
@@ -113,6 +128,8 @@ def _pairs(path: PathLike, rows: list[Row], columns: tuple[int, int, int], width
             problem = f"expected {expected}, set apart by tabs, commas or semicolons, but found {len(fields)} fields"
             raise bad_file(path, f"{problem}; mend or remove the line", number)
         if not _is_number(fields[score]):
-            raise bad_file(path, f"the score {shorten(fields[score])} is not a number; write it as in 7.5", number)
+            raise bad_file(
+                path, f"the score {shorten(fields[score])} is not a number; write it as in 7.5", number
+            )
         pairs.append(Pair(fields[left], fields[right], float(fields[score])))
     return pairs

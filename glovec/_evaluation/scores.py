@@ -62,8 +62,12 @@ class _Spellings:
 
 
 def evaluate_analogies(
-    vectors: WordVectors, path: PathLike, *, restrict_vocab: int | None = 300_000,
-    case_insensitive: bool = True, encoding: str = "utf-8-sig",
+    vectors: WordVectors,
+    path: PathLike,
+    *,
+    restrict_vocab: int | None = 300_000,
+    case_insensitive: bool = True,
+    encoding: str = "utf-8-sig",
 ) -> Accuracy:
     """For lines "a b c d": how often d is the nearest word to b - a + c, those three aside."""
     sections = read_analogies(path, encoding)
@@ -76,7 +80,9 @@ def evaluate_analogies(
     ends = np.cumsum([len(section) for section in sections.values()])[:-1]
     by_section = {
         name: Accuracy(int(right.sum()), int(known.sum()), len(known))
-        for name, right, known in zip(sections, np.split(correct, ends), np.split(answered, ends), strict=True)
+        for name, right, known in zip(
+            sections, np.split(correct, ends), np.split(answered, ends), strict=True
+        )
     }
     return Accuracy(int(correct.sum()), int(answered.sum()), len(questions), by_section)
 
@@ -86,16 +92,27 @@ def _answers(vectors: WordVectors, spellings: _Spellings, questions: Array) -> A
     same_word: dict[int, list[int]] = {}
     for row in np.flatnonzero(np.isin(first_rows, questions)).tolist():
         same_word.setdefault(first_rows[row], []).append(row)
-    skipped = [(i, row) for i, given in enumerate(questions[:, :3].tolist()) for word in given for row in same_word[word]]
+    skipped = [
+        (i, row)
+        for i, given in enumerate(questions[:, :3].tolist())
+        for word in given
+        for row in same_word[word]
+    ]
     a, b, c = (unit(vectors.vectors[questions[:, column]]) for column in range(3))
     best, searched = Best(len(questions), 1), slice(len(first_rows))
-    best.search(b - a + c, vectors.vectors[searched], vectors._inverse_norms[searched], skipped=np.array(skipped))
+    best.search(
+        b - a + c, vectors.vectors[searched], vectors._inverse_norms[searched], skipped=np.array(skipped)
+    )
     return np.where(best.rows[:, 0] >= 0, first_rows[best.rows[:, 0]], -1)
 
 
 def evaluate_word_pairs(
-    vectors: WordVectors, path: PathLike, *, restrict_vocab: int | None = 300_000,
-    case_insensitive: bool = True, encoding: str = "utf-8-sig",
+    vectors: WordVectors,
+    path: PathLike,
+    *,
+    restrict_vocab: int | None = 300_000,
+    case_insensitive: bool = True,
+    encoding: str = "utf-8-sig",
 ) -> Correlation:
     """For lines of two words and a score. Pairs with an unknown word are left out."""
     pairs = read_word_pairs(path, encoding)
@@ -115,7 +132,9 @@ def evaluate_sentence_pairs(sif: SIF, path: PathLike, *, encoding: str = "utf-8-
         sif = copy.copy(sif).fit(left + right)
     reader = Reader(sif._model.vectors, sif._model.settings["tokenizer"])
     reader.read(left + right, 1)
-    return _correlation(sif.similarity(left, right), np.array(scores), reader.known / max(reader.known + reader.unknown, 1))
+    return _correlation(
+        sif.similarity(left, right), np.array(scores), reader.known / max(reader.known + reader.unknown, 1)
+    )
 
 
 def _correlation(found: Array, given: Array, coverage: float) -> Correlation:
@@ -131,4 +150,4 @@ def _pearson(left: Array, right: Array) -> float:
 def _ranks(values: Array) -> Array:
     """Ties share the mean of their ranks."""
     _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
-    return (np.cumsum(sizes) - (sizes - 1) / 2)[groups]  # type: ignore[no-any-return]
+    return (np.cumsum(sizes) - (sizes - 1) / 2)[groups]

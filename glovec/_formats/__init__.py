@@ -15,7 +15,17 @@ from glovec._tokenizers import name_of
 from glovec._types import PathLike
 from glovec._words import as_counts, index_of
 
-__all__ = ["FORMATS", "Contents", "Request", "check_output", "check_words", "native_contents", "native_parts", "read_vectors", "write_vectors"]
+__all__ = [
+    "FORMATS",
+    "Contents",
+    "Request",
+    "check_output",
+    "check_words",
+    "native_contents",
+    "native_parts",
+    "read_vectors",
+    "write_vectors",
+]
 
 FORMATS = ("glove", "word2vec", "word2vec-binary", "native")
 BY_SUFFIX = {".vec": "word2vec", ".bin": "word2vec-binary", _native.SUFFIX: "native"}
@@ -27,7 +37,9 @@ def check_output(path: PathLike, format: str | None, digits: int | None) -> tupl
     if digits is not None and format not in ("glove", "word2vec"):
         raise ValueError(f"digits is for the text formats, not for {format!r}")
     (_native.check_path if format == "native" else check_writable)(path)
-    return format, check_integer("digits", text.EXACT_DIGITS if digits is None else digits, 1, text.EXACT_DIGITS)
+    return format, check_integer(
+        "digits", text.EXACT_DIGITS if digits is None else digits, 1, text.EXACT_DIGITS
+    )
 
 
 def read_vectors(path: PathLike, format: str | None, member: str | None, request: Request) -> Contents:
@@ -36,7 +48,11 @@ def read_vectors(path: PathLike, format: str | None, member: str | None, request
     with open_source(path, member, request) as source:
         format = format or source.detect_format()
         if format != "native":
-            return binary.read(source) if format == "word2vec-binary" else text.read(source, format == "word2vec")
+            return (
+                binary.read(source)
+                if format == "word2vec-binary"
+                else text.read(source, format == "word2vec")
+            )
     with _native.read_native(path, "vectors") as file:
         return _select(native_contents(file), request)
 
@@ -61,7 +77,12 @@ def native_parts(contents: Contents, prefix: str = "") -> _native.Parts:
 def _select(contents: Contents, request: Request) -> Contents:
     words, rows = contents.words[: request.limit], slice(request.limit)
     if request.words is None:
-        return Contents(words, contents.vectors[rows], None if contents.counts is None else contents.counts[rows], contents.tokenizer)
+        return Contents(
+            words,
+            contents.vectors[rows],
+            None if contents.counts is None else contents.counts[rows],
+            contents.tokenizer,
+        )
     kept = np.flatnonzero([word in request.words for word in words])
     counts = None if contents.counts is None else contents.counts[kept]
     return Contents([words[row] for row in kept], contents.vectors[kept], counts, contents.tokenizer)
@@ -91,7 +112,11 @@ def check_words(words: list[str], format: str) -> None:
         raise ValueError("a 'glove' file cannot be empty; use format='word2vec' or 'native'")
     suspects: Iterable[str] = words[:1]
     joined = "".join(words)
-    if any(blank in joined for blank in " \t\r\n") or not all(words) or max(map(len, words), default=0) > MAX_WORD_BYTES // 4:
+    if (
+        any(blank in joined for blank in " \t\r\n")
+        or not all(words)
+        or max(map(len, words), default=0) > MAX_WORD_BYTES // 4
+    ):
         suspects = words
     for row, word in enumerate(suspects):
         looks_like_mark = format == "glove" and row == 0 and word.startswith("\ufeff")

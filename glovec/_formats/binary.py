@@ -33,7 +33,9 @@ def read(source: Source) -> Contents:
             problem = f"goes on after the {promised:,} rows that its header promises; {REMEDY}"
             raise source.error(problem, source.line + promised)
         if len(data) > MAX_WORD_BYTES + 4 * dim + 2:
-            raise source.error(f"a word is over the limit of {MAX_WORD_BYTES:,} bytes; {REMEDY}", source.line + rows.read)
+            raise source.error(
+                f"a word is over the limit of {MAX_WORD_BYTES:,} bytes; {REMEDY}", source.line + rows.read
+            )
     if rows.read < promised:
         problem = f"ends after {rows.read:,} of the {promised:,} rows that its header promises; {REMEDY}"
         raise source.error(problem, source.line + rows.read)

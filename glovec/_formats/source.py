@@ -65,7 +65,9 @@ class Source:
                 if re.match(start, self.head, re.IGNORECASE):
                     raise self.error(f"is not a vector file: it is {description}")
             if 0 in self.head[:4096]:
-                raise self.error(f"is not a vector file: it is binary with no header; for UTF-16, {ENCODING_REMEDY}")
+                raise self.error(
+                    f"is not a vector file: it is binary with no header; for UTF-16, {ENCODING_REMEDY}"
+                )
         return "glove"
 
     def _is_text(self, start: int, dim: int) -> bool:

@@ -83,7 +83,9 @@ def _dim_of_first_row(source: Source, text: bytes) -> int:
     return source.check_dim(dim, number)
 
 
-def _parse(source: Source, text: memoryview, bounds: Array, room: Array, threads: int) -> tuple[list[bytes], Sequence[int]]:
+def _parse(
+    source: Source, text: memoryview, bounds: Array, room: Array, threads: int
+) -> tuple[list[bytes], Sequence[int]]:
     """Fills `room`, and returns the labels and the line of each."""
     parsed = _core.parse_rows(text, bounds, room, threads)
     if None not in parsed:

@@ -23,10 +23,14 @@ def _average(table: Array, weights: Array, batch: Batch, threads: int, out: Arra
     return means
 
 
-def add_moments(moments: Moments, vectors: Array, weights: Array, batches: Iterable[Batch], threads: int) -> Moments:
+def add_moments(
+    moments: Moments, vectors: Array, weights: Array, batches: Iterable[Batch], threads: int
+) -> Moments:
     narrow = weights.astype(np.float32)
     for batch in batches:
-        moments = moments.plus(_average(vectors, narrow, batch, threads), int(np.count_nonzero(np.diff(batch.bounds))))
+        moments = moments.plus(
+            _average(vectors, narrow, batch, threads), int(np.count_nonzero(np.diff(batch.bounds)))
+        )
     if not np.isfinite(moments.gram).all():
         raise ValueError("the vectors hold nan or inf")
     return moments
@@ -65,7 +69,12 @@ class Model:
         settings, tensors = native_parts(self.vectors._contents())
         own = self.settings | {"tokenizer": name_of(self.settings["tokenizer"])}
         settings |= {"sif": own, "frequency_source": self.source, "sentences": self.moments.count}
-        tensors |= {"frequencies": self.shares, "weights": self.weights, "total": self.moments.total, "gram": self.moments.gram}
+        tensors |= {
+            "frequencies": self.shares,
+            "weights": self.weights,
+            "total": self.moments.total,
+            "gram": self.moments.gram,
+        }
         _native.write_native(path, "sif", settings, tensors | self.projection._asdict())
 
     @classmethod
@@ -83,7 +92,11 @@ class Model:
         if len(whitening) not in (0, dim):
             raise ValueError("whitening is not square")
         return cls(
-            dict(settings["sif"]), vectors, array("frequencies", size), str(settings["frequency_source"]),
-            array("weights", size), Moments(int(settings["sentences"]), array("total", dim), array("gram", dim, dim)),
+            dict(settings["sif"]),
+            vectors,
+            array("frequencies", size),
+            str(settings["frequency_source"]),
+            array("weights", size),
+            Moments(int(settings["sentences"]), array("total", dim), array("gram", dim, dim)),
             Projection(components, array("shares", len(components)), array("centre", dim), whitening),
         )

@@ -168,7 +168,9 @@ class SIF(Estimator):
         return sif
 
     def __sklearn_is_fitted__(self) -> bool:
-        return self._fitted is not None or not (self.components or self.whiten or self.weighting in LEARNED_WEIGHTINGS)
+        return self._fitted is not None or not (
+            self.components or self.whiten or self.weighting in LEARNED_WEIGHTINGS
+        )
 
     @property
     def _model(self) -> Model:
@@ -178,7 +180,9 @@ class SIF(Estimator):
         if not self.__sklearn_is_fitted__():
             raise self._not_fitted()
         params = list(self.get_params().values())
-        if self._stateless is None or any(a is not b for a, b in zip(params, self._stateless[0], strict=True)):
+        if self._stateless is None or any(
+            a is not b for a, b in zip(params, self._stateless[0], strict=True)
+        ):
             model = self._blank()
             model.weights = word_weights(self.weighting, self.a, model.shares, ())
             self._stateless = params, model
@@ -196,12 +200,25 @@ class SIF(Estimator):
         elif hasattr(vectors, "expandos"):
             vectors = WordVectors.from_gensim(vectors)
         if not isinstance(vectors, WordVectors) or not len(vectors):
-            raise TypeError(f"vectors must be WordVectors with a word or more, or a path, not {vectors!r:.60}")
+            raise TypeError(
+                f"vectors must be WordVectors with a word or more, or a path, not {vectors!r:.60}"
+            )
         self._check_numbers(vectors.vector_size)
         _tokenizers.check_tokenizer(self.tokenizer, NAMES)
         shares, source = frequencies(vectors, None if self.counts is None else counts_by_word(self.counts))
-        settings, moments = {name: getattr(self, name) for name in FITTED_SETTINGS}, Moments.empty(vectors.vector_size)
-        return Model(settings, vectors, shares, source, np.ones(len(shares)), moments, Projection.learn(moments, 0, False, False))
+        settings, moments = (
+            {name: getattr(self, name) for name in FITTED_SETTINGS},
+            Moments.empty(vectors.vector_size),
+        )
+        return Model(
+            settings,
+            vectors,
+            shares,
+            source,
+            np.ones(len(shares)),
+            moments,
+            Projection.learn(moments, 0, False, False),
+        )
 
     def _read(self, reader: Reader, sentences: Sentences) -> Iterator[Batch]:
         threads = resolve_threads(self.threads)
@@ -220,7 +237,9 @@ class SIF(Estimator):
         self._extend(blank, batches)
 
     def _extend(self, model: Model, batches: Iterable[Batch]) -> None:
-        moments = add_moments(model.moments, model.vectors.vectors, model.weights, batches, resolve_threads(self.threads))
+        moments = add_moments(
+            model.moments, model.vectors.vectors, model.weights, batches, resolve_threads(self.threads)
+        )
         count, is_usif = model.settings["components"], model.settings["weighting"] == "usif"
         if is_usif and count == 1:
             count = min(USIF_COMPONENTS, model.vectors.vector_size)
@@ -232,7 +251,9 @@ class SIF(Estimator):
     def _stack(self, model: Model, batches: Iterable[Batch], size: int | None) -> Array:
         threads, dim = resolve_threads(self.threads), model.vectors.vector_size
         if size is None:
-            return np.concatenate([np.empty((0, dim), np.float32), *(model.embed(batch, threads) for batch in batches)])
+            return np.concatenate(
+                [np.empty((0, dim), np.float32), *(model.embed(batch, threads) for batch in batches)]
+            )
         rows, done = np.empty((size, dim), np.float32), 0
         for batch in batches:
             model.embed(batch, threads, rows[done : done + batch.size])

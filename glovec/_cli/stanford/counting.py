@@ -15,20 +15,32 @@ ENCODING: flags.Flags = {"encoding": (str, "utf-8-sig", "of the corpus")}
 
 
 def add_commands(commands: Any) -> None:
-    flags.add_program(commands, "vocab_count", vocab_count, {
-        "max-vocab": (whole, 0, "keep only this many words; 0 keeps all"),
-        "min-count": (whole, 1, "drop words that occur less often"),
-    } | ENCODING)
-    flags.add_program(commands, "cooccur", cooccur, {
-        "symmetric": (whole, 1, "0 counts only X[earlier, later]"),
-        "window-size": (whole, 15, "words on each side that count as context"),
-        "vocab-file": (str, "vocab.txt", "from vocab_count"),
-        "memory": (float, 3.0, "the budget in GiB"),
-        "max-product": (whole, None, NO_EFFECT),
-        "overflow-length": (whole, None, NO_EFFECT),
-        "overflow-file": (str, "overflow", "temporary files go in its folder"),
-        "distance-weighting": (whole, 1, "0 counts every pair as 1"),
-    } | ENCODING)
+    flags.add_program(
+        commands,
+        "vocab_count",
+        vocab_count,
+        {
+            "max-vocab": (whole, 0, "keep only this many words; 0 keeps all"),
+            "min-count": (whole, 1, "drop words that occur less often"),
+        }
+        | ENCODING,
+    )
+    flags.add_program(
+        commands,
+        "cooccur",
+        cooccur,
+        {
+            "symmetric": (whole, 1, "0 counts only X[earlier, later]"),
+            "window-size": (whole, 15, "words on each side that count as context"),
+            "vocab-file": (str, "vocab.txt", "from vocab_count"),
+            "memory": (float, 3.0, "the budget in GiB"),
+            "max-product": (whole, None, NO_EFFECT),
+            "overflow-length": (whole, None, NO_EFFECT),
+            "overflow-file": (str, "overflow", "temporary files go in its folder"),
+            "distance-weighting": (whole, 1, "0 counts every pair as 1"),
+        }
+        | ENCODING,
+    )
 
 
 def _corpus() -> Any:
@@ -38,8 +50,11 @@ def _corpus() -> Any:
 def vocab_count(options: Options) -> None:
     """Stanford's vocab_count: a corpus on standard input, vocab.txt on standard output"""
     vocabulary = Vocabulary.build(
-        _corpus(), min_count=max(options.min_count, 1), max_size=options.max_vocab if options.max_vocab > 0 else None,
-        encoding=options.encoding, progress=flags.progress(options),
+        _corpus(),
+        min_count=max(options.min_count, 1),
+        max_size=options.max_vocab if options.max_vocab > 0 else None,
+        encoding=options.encoding,
+        progress=flags.progress(options),
     )
     sys.stdout.buffer.write(vocabulary_text(vocabulary))
     flags.report(options, f"Using vocabulary of size {len(vocabulary)}.")
@@ -49,9 +64,15 @@ def cooccur(options: Options) -> None:
     """Stanford's cooccur: a corpus on standard input, records on standard output"""
     output = flags.binary_output()
     counts = Cooccurrence.count(
-        _corpus(), Vocabulary.load(options.vocab_file), window=options.window_size, symmetric=options.symmetric > 0,
-        distance_weighting=options.distance_weighting != 0, memory=flags.memory(options),
-        temp_dir=flags.folder_of(options.overflow_file), encoding=options.encoding, progress=flags.progress(options),
+        _corpus(),
+        Vocabulary.load(options.vocab_file),
+        window=options.window_size,
+        symmetric=options.symmetric > 0,
+        distance_weighting=options.distance_weighting != 0,
+        memory=flags.memory(options),
+        temp_dir=flags.folder_of(options.overflow_file),
+        encoding=options.encoding,
+        progress=flags.progress(options),
     )
     for records in counts._tiles.records():
         write_array(output, records)

@@ -38,7 +38,9 @@ def add_program(commands: Any, name: str, run: Callable[[Options], None], flags:
     common: Flags = {"verbose": (whole, 2, "0 is silent, 1 reports, 2 adds bars on a terminal")}
     for flag, (kind, default, text) in (common | flags).items():
         shown = "" if default is None else f" (default: {default})"
-        parser.add_argument(f"-{flag}", type=kind, default=default, action=FirstWins, metavar="X", help=text + shown)
+        parser.add_argument(
+            f"-{flag}", type=kind, default=default, action=FirstWins, metavar="X", help=text + shown
+        )
 
 
 def report(options: Options, message: str) -> None:

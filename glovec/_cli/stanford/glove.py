@@ -55,17 +55,27 @@ def add_commands(commands: Any) -> None:
 def glove(options: Options) -> None:
     """Stanford's glove: trains on records, and writes vectors.txt or vectors.bin"""
     solver = Solver(
-        options.solver, options.vector_size, max(options.iter, 1), options.x_max, options.alpha, options.eta,
-        flags.seed(options), check_number("-grad-clip", options.grad_clip),
+        options.solver,
+        options.vector_size,
+        max(options.iter, 1),
+        options.x_max,
+        options.alpha,
+        options.eta,
+        flags.seed(options),
+        check_number("-grad-clip", options.grad_clip),
     )
     outputs = _outputs(options)
-    resources = Resources.resolve(max(1, min(options.threads, usable_cores())), progress=flags.progress(options))
+    resources = Resources.resolve(
+        max(1, min(options.threads, usable_cores())), progress=flags.progress(options)
+    )
     vocabulary = Vocabulary.load(options.vocab_file)
     if options.binary != 1:
         check_words(vocabulary.words, "glove")
     check_model_fits(len(vocabulary), solver.shape, memory_of(vocabulary), resources.memory)
     parameters = _initial_parameters(options, solver, len(vocabulary))
-    counts = Cooccurrence.load(options.input_file, vocabulary, threads=resources.threads, progress=resources.progress)
+    counts = Cooccurrence.load(
+        options.input_file, vocabulary, threads=resources.threads, progress=resources.progress
+    )
     flags.report(options, f"Read {counts.nnz} lines.")
 
     def save(epoch: int | None) -> None:
@@ -84,7 +94,9 @@ def glove(options: Options) -> None:
         # The line after each epoch stands in for a bar; scripts read the cost from it.
         quiet = Resources.resolve(resources.threads)
         engine = LocalEngine(counts._tiles, parameters, quiet)
-        for epoch, loss in enumerate(run_epochs(engine, parameters, solver, counts._survey(quiet.threads), quiet), 1):
+        for epoch, loss in enumerate(
+            run_epochs(engine, parameters, solver, counts._survey(quiet.threads), quiet), 1
+        ):
             print(f"{time.strftime('%x - %I:%M.%S%p')}, iter: {epoch:03d}, cost: {loss:f}", file=sys.stderr)
             if options.checkpoint_every > 0 and epoch % options.checkpoint_every == 0:
                 save(epoch)

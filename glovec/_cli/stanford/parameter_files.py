@@ -45,7 +45,9 @@ def read_binary(path: str, parameters: Parameters, parts: Parts) -> None:
             for words in stretches(parameters.layout.words):
                 rows = np.frombuffer(file.read(len(words) * (dim + 1) * 8), "<f8").reshape(-1, dim + 1)
                 if not np.all(np.abs(rows) < 1e38) or (parts == SQUARES and not np.all(rows > 1e-38)):
-                    raise bad_file(path, f"holds numbers that cannot be {parts[0].replace('_', ' ')}; check its name")
+                    raise bad_file(
+                        path, f"holds numbers that cannot be {parts[0].replace('_', ' ')}; check its name"
+                    )
                 parameters.set(side, parts[0], rows[:, :dim], words)
                 parameters.set(side, parts[1], rows[:, dim:], words)
 
@@ -58,7 +60,9 @@ def _model_rows(parameters: Parameters, parts: Parts, model: int, words: Array) 
     return word if model == 1 else np.hstack((word, context)) if model == 3 else word + context
 
 
-def write_text(path: str, names: list[str], parameters: Parameters, parts: Parts, model: int, header: bool) -> None:
+def write_text(
+    path: str, names: list[str], parameters: Parameters, parts: Parts, model: int, header: bool
+) -> None:
     """Vectors end with a row for unknown words, the mean of the rarest, unless it is a word."""
     rare = _model_rows(parameters, parts, model, np.arange(len(names))[-RARE_WORDS:])
     has_unknown = parts == VALUES and text.UNKNOWN_WORD not in names
@@ -66,6 +70,11 @@ def write_text(path: str, names: list[str], parameters: Parameters, parts: Parts
         if header:
             file.write(b"%d %d\n" % (len(names) + has_unknown, rare.shape[1]))
         for words in stretches(len(names)):
-            text.write(file, names[words[0] : words[-1] + 1], _model_rows(parameters, parts, model, words), text.EXACT_DIGITS)
+            text.write(
+                file,
+                names[words[0] : words[-1] + 1],
+                _model_rows(parameters, parts, model, words),
+                text.EXACT_DIGITS,
+            )
         if has_unknown:
             text.write(file, [text.UNKNOWN_WORD], rare.mean(axis=0, keepdims=True), text.EXACT_DIGITS)

@@ -19,12 +19,17 @@ OPAQUE = np.dtype("c16")  # NumPy moves a plain type faster than a structure
 
 
 def add_commands(commands: Any) -> None:
-    flags.add_program(commands, "shuffle", shuffle, {
-        "memory": (float, 2.0, "the budget in GiB"),
-        "array-size": (whole, None, "the budget in records, instead"),
-        "temp-file": (str, "temp_shuffle", "temporary files go in its folder"),
-        "seed": (whole, 0, "0 takes one from the clock"),
-    })
+    flags.add_program(
+        commands,
+        "shuffle",
+        shuffle,
+        {
+            "memory": (float, 2.0, "the budget in GiB"),
+            "array-size": (whole, None, "the budget in records, instead"),
+            "temp-file": (str, "temp_shuffle", "temporary files go in its folder"),
+            "seed": (whole, 0, "0 takes one from the clock"),
+        },
+    )
 
 
 def shuffle(options: Options) -> None:
@@ -51,5 +56,9 @@ def shuffled(chunks: Iterable[Array], shelf: Shelf, generator: np.random.Generat
     sizes = np.array([len(chunk) for chunk in stored])
     for pieces_left in range(len(stored), 0, -1):
         stops = starts + generator.binomial(sizes - starts, 1 / pieces_left)
-        yield mixed(np.concatenate([chunk.part(a, b).read().copy() for chunk, a, b in zip(stored, starts, stops, strict=True)]))
+        yield mixed(
+            np.concatenate(
+                [chunk.part(a, b).read().copy() for chunk, a, b in zip(stored, starts, stops, strict=True)]
+            )
+        )
         starts = stops

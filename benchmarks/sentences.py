@@ -1,0 +1,124 @@
+"""Sentences a second, from raw strings of 20 tokens at dim 300, beside model2vec and fse.
+
+fse 1.0 needs Python 3.9, so this file runs there too, and imports each library only to time it.
+"""
+
+from __future__ import annotations
+
+import argparse
+import collections
+import itertools
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+DIM, LENGTH, SENTENCES, THREADS = 300, 20, 200_000, 2
+
+
+def prepare(corpus: Path, work: Path) -> None:
+    """Real sentences and frequencies, with random vectors, which are as fast as any."""
+    import glovec
+
+    vocabulary = glovec.Vocabulary.build(corpus)
+    vocabulary.save(work / "vocab.txt")
+    table = np.random.default_rng(0).standard_normal((len(vocabulary), DIM), np.float32)
+    np.save(work / "table.npy", table)
+    glovec.WordVectors(vocabulary.words, table, counts=vocabulary.counts).save(work / "vectors.safetensors")
+    with open(corpus, encoding="utf-8") as lines, open(work / "plain.txt", "w", encoding="utf-8") as file:
+        tokens = (token for line in lines for token in line.split())
+        file.writelines(" ".join(itertools.islice(tokens, LENGTH)) + "\n" for _ in range(SENTENCES))
+
+
+def with_glovec(counts: dict[str, int], table: Any, sentences: list[str]) -> Callable[[list[str]], Any]:
+    import glovec
+
+    return (
+        glovec.SIF(glovec.WordVectors(counts, table, counts=counts), threads=THREADS)
+        .fit(sentences[:10_000])
+        .transform
+    )
+
+
+def with_model2vec(counts: dict[str, int], table: Any, sentences: list[str]) -> Callable[[list[str]], Any]:
+    from model2vec import StaticModel
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
+    tokenizer = Tokenizer(models.WordLevel({word: i for i, word in enumerate([*counts, "[UNK]"])}, "[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    return StaticModel(np.vstack([table, np.zeros((1, DIM), np.float32)]), tokenizer).encode
+
+
+def with_fse(counts: dict[str, int], table: Any, sentences: list[str]) -> Callable[[list[str]], Any]:
+    import fse
+    from gensim.models import KeyedVectors
+
+    vectors = KeyedVectors(DIM)
+    vectors.add_vectors(list(counts), table)
+    for word, count in counts.items():
+        vectors.set_vecattr(word, "count", count)
+    model = fse.SIF(vectors, workers=THREADS)
+    model.train(fse.SplitIndexedList(sentences[:10_000]))
+    return lambda batch: model.infer(fse.SplitIndexedList(batch))
+
+
+LIBRARIES = {"glovec": with_glovec, "model2vec": with_model2vec, "fse": with_fse}
+
+
+def best_rate(library: str, work: Path, capitalised: bool) -> float:
+    from timeit import repeat
+
+    rows = (line.split(" ") for line in (work / "vocab.txt").read_text("utf-8").split("\n")[:-1])
+    counts = collections.OrderedDict((word, int(count)) for word, count in rows)
+    sentences = (work / "plain.txt").read_text("utf-8").split("\n")[:-1]
+    if capitalised:
+        sentences = [sentence.capitalize() + "." for sentence in sentences]
+    transform = LIBRARIES[library](counts, np.load(work / "table.npy"), sentences)
+    return len(sentences) / min(repeat(lambda: transform(sentences), number=1, repeat=4))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, help="plain text")
+    parser.add_argument("--fse-python", help="a Python that has fse")
+    parser.add_argument("--step", nargs=2, help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.step:
+        step, work = options.step[0], Path(options.step[1])
+        print(
+            prepare(options.corpus, work)
+            if step == "prepare"
+            else best_rate(step.lower(), work, step.istitle())
+        )
+        return
+    from measure import GLOVEC, run
+
+    with tempfile.TemporaryDirectory() as folder:
+        work, again = Path(folder), [__file__, options.corpus, "--step"]
+        run([sys.executable, *again, "prepare", work])
+        pythons = {"model2vec": sys.executable, "fse": options.fse_python, "glovec": sys.executable}
+        rates = {
+            name: float(run([python, *again, name, work]).output)
+            for name, python in pythons.items()
+            if python
+        }
+        peer = max(rate for name, rate in rates.items() if name != "glovec")
+        rates["glovec, with a capital and a full stop"] = float(
+            run([sys.executable, *again, "Glovec", work]).output
+        )
+        for name, rate in rates.items():
+            print(f"{name:<40}{rate:12,.0f} a second  {rate / peer:5.1f}x")
+        for copies in (1, 10):
+            with open(work / "lines.txt", "wb") as file:
+                file.writelines((work / "plain.txt").read_bytes() for _ in range(copies))
+            embed = run(
+                [*GLOVEC, "embed", work / "vectors.safetensors", work / "lines.txt", "-o", work / "out.npy"]
+            )
+            print(f"glovec embed, {copies * SENTENCES:9,} lines {embed}")
+
+
+if __name__ == "__main__":
+    main()

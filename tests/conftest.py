@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, settings
+from support import topical_lines
+
+import glovec
+from glovec import _core
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    max_examples=60,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def lines():
+    return topical_lines(1500)
+
+
+@pytest.fixture(scope="session")
+def corpus(lines, tmp_path_factory):
+    path = tmp_path_factory.mktemp("corpus") / "corpus.txt"
+    path.write_text("\n".join(lines) + "\n")
+    return path
+
+
+@pytest.fixture(scope="session")
+def counts(corpus):
+    return glovec.Cooccurrence.count(corpus, glovec.Vocabulary.build(corpus))
+
+
+@pytest.fixture(scope="session")
+def vectors(counts):
+    return glovec.GloVe(dim=20).fit(counts).vectors_
+
+
+@pytest.fixture(params=_core.usable_kernels())
+def kernel(request, monkeypatch):
+    monkeypatch.setenv("GLOVEC_KERNEL", request.param)
+    return request.param
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """An empty working directory."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path

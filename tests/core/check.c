@@ -1,0 +1,180 @@
+/* The core alone, from text to sentence vectors, against naive versions. It is for the platforms
+   on which .ci/cross cannot run Python. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "count.h"
+#include "numbers.h"
+#include "positions.h"
+#include "sentences.h"
+#include "tokens.h"
+#include "train.h"
+
+enum {
+    WORDS = 37,
+    TOKENS = 30000,
+    WINDOW = 5,
+    SHIFT = 1,
+    BLOCKS = 2,
+    ROWS = 19,
+    DIM = 16,
+    STRIDE = 48,
+    THREADS = 3
+};
+
+static const gv_layout LAYOUT = {WORDS, SHIFT};
+static int passed, failed;
+static char text[TOKENS * 20];
+static int32_t expected_ids[TOKENS], ids[sizeof text];
+static double naive[WORDS][WORDS];
+static gv_cell cells[WORDS * WORDS];
+static int64_t bounds[BLOCKS][BLOCKS + 1];
+static gv_strip strips[BLOCKS];
+static gv_tokenizer tokenizer;
+
+static void check(int condition, const char *what) {
+    if (!condition) printf("FAILED: %s\n", what);
+    passed += condition;
+    failed += !condition;
+}
+
+static uint32_t draw(void) {
+    static uint64_t state;
+    return (uint32_t)(gv_mix(gv_mix(++state)) >> 16);
+}
+
+static void check_tokens(void) {
+    int64_t length = 0, count = 0;
+    for (int i = 0; i < TOKENS; i++) {
+        int word = i < WORDS ? i : draw() % 20 ? (int)(draw() % WORDS * (draw() % WORDS) / WORDS) : GV_BREAK;
+        expected_ids[i] = word;
+        length +=
+            word < 0 ? sprintf(text + length, "\n") : sprintf(text + length, "%0*d ", word % 13 + 1, word);
+    }
+    gv_status status =
+        gv_tokenize(&tokenizer, (uint8_t *)text, length, GV_WHITESPACE, NULL, 1, THREADS, ids + 1, &count);
+    check(!status && count == TOKENS && !memcmp(ids + 1, expected_ids, sizeof expected_ids), "token ids");
+    ids[0] = ids[TOKENS + 1] = GV_BREAK;
+}
+
+static void check_counts(void) {
+    static uint32_t occurrences[WORDS], starts[WORDS], cursors[WORDS], positions[TOKENS];
+    static gv_count_scratch scratch[THREADS];
+    static gv_record records[WORDS * (WORDS + 1)];
+    uint64_t weights[WINDOW];
+    int64_t extents[2 * BLOCKS], exported[BLOCKS * BLOCKS] = {0}, count = 0, nonzero = 0;
+    for (int d = 1; d <= WINDOW; d++) weights[d - 1] = (uint64_t)(GV_ONE / d);
+    for (int i = 1; i <= TOKENS; i++)
+        for (int d = 1; d <= WINDOW && ids[i] >= 0 && ids[i + d] >= 0; d++) {
+            naive[ids[i]][ids[i + d]] += 1.0 / d;
+            naive[ids[i + d]][ids[i]] += 1.0 / d;
+        }
+    gv_count_words(LAYOUT, ids + 1, TOKENS, 1, occurrences);
+    for (int word = 1; word < WORDS; word++)
+        cursors[word] = starts[word] = starts[word - 1] + occurrences[word - 1];
+    gv_list_positions(LAYOUT, ids + 1, TOKENS, 1, 0, BLOCKS, cursors, positions);
+    gv_shard shard = {ids + 1, positions, starts, occurrences, weights, WINDOW, 1};
+    gv_count_output output = {LAYOUT,        0, BLOCKS,  THREADS,  scratch, cells,
+                              WORDS * WORDS, 0, extents, bounds[0]};
+    check(!gv_count(&shard, &output), "counting");
+    for (int block = 0; block < BLOCKS; block++)
+        strips[block] = (gv_strip){cells + extents[2 * block], bounds[block], block};
+    int32_t word = 0;
+    int right = !gv_export(LAYOUT, strips, exported, &word, records, WORDS * (WORDS + 1), &count);
+    for (int64_t i = 0; i < count; i++)
+        right &= fabs(records[i].value / naive[records[i].word - 1][records[i].context - 1] - 1) < 1e-6;
+    for (int i = 0; i < WORDS * WORDS; i++) nonzero += naive[i / WORDS][i % WORDS] > 0;
+    check(right && count == nonzero, "counts");
+    for (int i = 0; i < THREADS; i++) gv_count_scratch_free(scratch + i);
+}
+
+static float rows[2][BLOCKS][ROWS][STRIDE];
+
+static double naive_loss(void) {
+    double loss = 0;
+    for (int i = 0; i < WORDS; i++)
+        for (int j = 0; j < WORDS; j++) {
+            const float *w = rows[0][i % BLOCKS][i / BLOCKS], *c = rows[1][j % BLOCKS][j / BLOCKS];
+            if (naive[i][j] == 0) continue;
+            double error = w[2 * DIM + GV_BIAS] + c[2 * DIM + GV_BIAS] - log(naive[i][j]);
+            for (int k = 0; k < DIM; k++) error += w[k] * c[k];
+            loss += fmin(1, pow(naive[i][j] / 100, 0.75)) * error * error / 2;
+        }
+    return loss;
+}
+
+static double run_epoch(const gv_kernel *kernel, const gv_step *step) {
+    gv_buffer scratch[THREADS] = {{NULL, 0}};
+    const int64_t chains[] = {0, 1, 2};
+    double total = 0, losses[BLOCKS];
+    for (int phase = 0; phase < BLOCKS; phase++) {
+        gv_tile tiles[BLOCKS];
+        for (int s = 0; s < BLOCKS; s++) {
+            int t = (s + phase) % BLOCKS;
+            tiles[s] = (gv_tile){strips[s].cells + bounds[s][t], bounds[s][t + 1] - bounds[s][t],
+                                 rows[0][t][0], rows[1][s][0], (uint32_t)(s * BLOCKS + t)};
+        }
+        if (gv_run_chains(kernel, step, tiles, chains, BLOCKS, THREADS, scratch, losses)) return NAN;
+        total += losses[0] + losses[1];
+    }
+    for (int i = 0; i < THREADS; i++) gv_buffer_free(scratch + i);
+    return total;
+}
+
+static void check_training(const gv_kernel *kernel, gv_solver solver) {
+    for (int i = 0; i < 2 * BLOCKS * ROWS; i++)
+        for (int k = 0; k < STRIDE; k++)
+            rows[i % 2][i / 2 % BLOCKS][i / 2 / BLOCKS][k] =
+                k < DIM ? (float)(draw() % 100) / 1000 - 0.05f : k != 2 * DIM + GV_BIAS;
+    gv_step step = {solver, DIM, 2 * DIM, STRIDE, 100, 0.75f, 0.05f, 1, solver == GV_FAST ? 20 : 0,
+                    2,      1,   0.002f,  0.005f, 1,   0,     7};
+    const double before = naive_loss();
+    for (; step.epoch < 30; step.epoch++) run_epoch(kernel, &step);
+    check(naive_loss() < before / 50, "a falling loss");
+    step.solver = GV_MEASURE;
+    step.full_count = 0;
+    check(fabs(run_epoch(kernel, &step) / naive_loss() - 1) < 1e-4, "the loss");
+}
+
+static void check_sentences(const gv_kernel *kernel) {
+    const int64_t text_bounds[] = {0, 10};
+    const gv_sentences sentences = {(const uint8_t *)"0 nope 01\xff", text_bounds, 1, GV_WHITESPACE, 0};
+    float table[2][109], mean[109], weights[] = {1, 3};
+    int32_t found[10];
+    int64_t id_bounds[2], unknown;
+    for (int k = 0; k < 2 * 109; k++) table[k / 109][k % 109] = (float)k;
+    int right =
+        !gv_look_up(&tokenizer.table, NULL, &sentences, THREADS, found, id_bounds, &unknown) && unknown == 1;
+    right &= !gv_average(kernel, table[0], 109, weights, found, id_bounds, 1, THREADS, mean);
+    for (int k = 0; k < 109; k++) right &= mean[k] == (table[0][k] + 3 * table[1][k]) / 2;
+    check(right, "a sentence's mean");
+}
+
+static void check_numbers(void) {
+    int right = 1;
+    for (int i = 0; i < 100000; i++) {
+        float value = gv_bits_float(draw() % 0x7F800000), read;
+        int64_t label[] = {0, 2}, line[] = {0, 0}, label_length;
+        uint8_t out[64] = {0};
+        right &= !gv_format_rows((const uint8_t *)"a ", label, &value, 1, 1, 9, 1, out, line + 1);
+        right &= !gv_parse_rows(out, line, 1, 1, 1, &read, &label_length);
+        right &= read == value && (float)strtod((char *)out + 1, NULL) == value;
+    }
+    check(right, "numbers in text");
+}
+
+int main(void) {
+    check_tokens();
+    check_counts();
+    check_numbers();
+    for (int i = 0; gv_usable_kernel(i); i++) {
+        printf("kernel %s\n", gv_usable_kernel(i)->name);
+        check_training(gv_usable_kernel(i), GV_FAST);
+        check_training(gv_usable_kernel(i), GV_REFERENCE);
+        check_sentences(gv_usable_kernel(i));
+    }
+    gv_tokenizer_free(&tokenizer);
+    printf("%d passed, %d failed\n", passed, failed);
+    return failed != 0;
+}

@@ -1,0 +1,107 @@
+/* libFuzzer targets for the parsers in C. -DTARGET= names one; the first byte picks its settings. */
+#undef NDEBUG
+#include <assert.h>
+#include <stdlib.h>
+
+#include "count.h"
+#include "numbers.h"
+#include "sentences.h"
+#include "tokens.h"
+
+/* Every buffer has just the size that its header asks for, so that a sanitizer sees one byte more. */
+static void *copy_of(const uint8_t *data, size_t size) { return memcpy(malloc(size ? size : 1), data, size); }
+
+void fuzz_numbers(uint8_t choice, const uint8_t *data, size_t size) {
+    const int64_t dim = choice % 4 + 1, label[] = {0, 2};
+    int64_t line[] = {0, (int64_t)size}, label_length;
+    float *row = malloc(4 * (size_t)dim), again[4];
+    uint8_t *out = malloc(2 + GV_NUMBER_BYTES * ((size_t)dim + 1));
+    gv_parse_rows(data, line, 1, dim, 1, row, &label_length);
+    if (label_length >= 0) {
+        const int digits = choice / 4 % 9 + 1;
+        assert(!gv_format_rows((const uint8_t *)"a ", label, row, 1, dim, digits, 1, out, line + 1));
+        gv_parse_rows(out, line, 1, dim, 1, again, &label_length);
+        assert(label_length == 1 && (digits < 9 || !memcmp(row, again, 4 * (size_t)dim)));
+    }
+    free(row);
+    free(out);
+}
+
+void fuzz_text(uint8_t choice, const uint8_t *data, size_t size) {
+    static uint32_t entries[0x400];
+    for (uint32_t code = 0; code < 0x400; code++)
+        entries[code] = code == 0x23A ? 0x2C65 | GV_IN_WORD
+                        : code < 'A'  ? code
+                                      : code | 0x20 | GV_IN_WORD | GV_CASED;
+    const gv_letters letters = {entries, 0x400};
+    const int64_t bounds[] = {0, (int64_t)size};
+    const gv_sentences sentences = {data, bounds, size > 0, (gv_rule)(choice / 3 % 3), choice >> 7};
+    gv_tokenizer tokenizer = {0};
+    int32_t *ids = malloc(4 * size + 1), *again = malloc(4 * size + 1);
+    int64_t count, second_count, id_bounds[2], unknown;
+    assert(!gv_tokenize(&tokenizer, data, (int64_t)size, (gv_rule)(choice % 3), &letters, 1, 1, ids, &count));
+    assert(!gv_tokenize(&tokenizer, data, (int64_t)size, (gv_rule)(choice % 3), &letters, 0, 1, again,
+                        &second_count));
+    assert(count == second_count && !memcmp(ids, again, 4 * (size_t)count));
+    assert(!gv_look_up(&tokenizer.table, &letters, &sentences, 1, ids, id_bounds, &unknown));
+    gv_tokenizer_free(&tokenizer);
+    free(ids);
+    free(again);
+}
+
+/* Whatever records are accepted must give strips that pass the survey. */
+void fuzz_records(uint8_t choice, const uint8_t *data, size_t size) {
+    const gv_layout layout = {choice % 32 + 1, choice >> 7};
+    const int blocks = gv_blocks(layout);
+    int64_t count = (int64_t)(size / sizeof(gv_record)), run_bounds[3], bad, extents[4], bounds[6],
+            bins[GV_BINS];
+    gv_entry *entries = malloc(sizeof *entries * (size_t)(count + layout.words));
+    gv_cell *cells = malloc(sizeof *cells * (size_t)count + 1);
+    gv_count_scratch scratch = {0};
+    if (!gv_records_to_runs(layout, (const gv_record *)data, count, entries, run_bounds, &bad)) {
+        gv_run runs[2];
+        for (int b = 0; b < blocks; b++)
+            runs[b] = (gv_run){entries + run_bounds[b], entries + run_bounds[b + 1]};
+        gv_count_output output = {layout, 0, blocks, 1, &scratch, cells, count, 0, extents, bounds};
+        gv_status status = gv_merge(runs, 1, 1, &output);
+        for (int b = 0; b < blocks && !status; b++) {
+            gv_strip strip = {cells + extents[2 * b], bounds + b * (blocks + 1), b};
+            uint64_t checksum;
+            assert(!gv_survey(layout, &strip, 1, 1, &checksum, bins));
+        }
+    }
+    gv_count_scratch_free(&scratch);
+    free(entries);
+    free(cells);
+}
+
+/* Whatever cells pass the survey must be safe to export and to train on. */
+void fuzz_cells(uint8_t choice, const uint8_t *data, size_t size) {
+    const gv_layout layout = {choice % 32 + 1, 0};
+    int64_t bounds[] = {0, (int64_t)(size / sizeof(gv_cell))}, bins[GV_BINS], cursor = 0, count;
+    const gv_strip strip = {(const gv_cell *)data, bounds, 0};
+    uint64_t checksum;
+    if (gv_survey(layout, &strip, 1, 1, &checksum, bins)) return;
+    static gv_record records[33 * 32];
+    int32_t word = 0;
+    assert(!gv_export(layout, &strip, &cursor, &word, records, 33 * 32, &count) && count == bounds[1]);
+    gv_tile tile = {strip.cells, count, calloc((size_t)layout.words, 128), calloc((size_t)layout.words, 128),
+                    0};
+    gv_step step = {
+        (gv_solver)(choice / 32 % 3), 8, 16, 32, 10, 0.75f, 0.1f, 1, 4, 2, 1, 0.002f, 0.005f, 1, 3, 0};
+    gv_buffer scratch = {NULL, 0};
+    double loss;
+    for (int i = 0; gv_usable_kernel(i); i++)
+        assert(!gv_usable_kernel(i)->run_tile(&step, &tile, &scratch, &loss));
+    gv_buffer_free(&scratch);
+    free(tile.words);
+    free(tile.contexts);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    if (!size) return 0;
+    uint8_t *rest = copy_of(data + 1, size - 1);
+    TARGET(data[0], rest, size - 1);
+    free(rest);
+    return 0;
+}

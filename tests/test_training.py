@@ -1,0 +1,137 @@
+import pickle
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+from support import bits, count_all, topical_lines
+
+from glovec import Cooccurrence, GloVe
+
+SOLVERS = pytest.mark.parametrize("solver", ["fast", "reference"])
+
+
+@SOLVERS
+def test_neighbours_share_a_topic(counts, solver, kernel):
+    vectors = GloVe(dim=20, solver=solver, x_max=10).fit(counts).vectors_
+    # By chance, a ninth of them would.
+    asked = [f"t{topic}w{rank}" for topic in range(8) for rank in range(10, 30)]
+    assert np.mean([vectors.most_similar(word)[0][0][:2] == word[:2] for word in asked]) > 0.9
+
+
+def test_loss_and_vectors_follow_their_formulas(counts, kernel):
+    model = GloVe(dim=9, epochs=3, x_max=20, alpha=0.6).fit(counts)
+    x = counts.to_scipy().tocoo()
+    w, c = model.word_vectors_.astype(float), model.context_vectors_.astype(float)
+    errors = (
+        (w[x.row] * c[x.col]).sum(1)
+        + model.word_biases_[x.row]
+        + model.context_biases_[x.col]
+        - np.log(x.data)
+    )
+    assert model.loss(counts) == pytest.approx(
+        np.mean(np.minimum(1, x.data / 20) ** 0.6 * errors**2) / 2, rel=1e-5
+    )
+    np.testing.assert_array_equal(model.vectors_.vectors, model.word_vectors_ + model.context_vectors_)
+    np.testing.assert_array_equal(model.vectors_.counts, counts.vocabulary.counts)
+
+
+@pytest.mark.parametrize("x_max", [10, 100])
+@pytest.mark.parametrize("size", [100, 1500])
+def test_fast_fits_better_than_the_reference(size, x_max):
+    counts = count_all(topical_lines(size))
+    fast, reference = (
+        GloVe(dim=30, x_max=x_max, solver=s).fit(counts).loss(counts) for s in ("fast", "reference")
+    )
+    assert fast < reference
+
+
+@SOLVERS
+def test_one_seed_gives_the_same_bits_on_any_threads(solver):
+    lines = topical_lines(1500, topics=40, words=100)
+    results = [
+        bits(GloVe(dim=12, epochs=2, min_count=1, solver=solver, threads=n).fit(lines)) for n in (1, 2, 3, 16)
+    ]
+    assert all(result == results[0] for result in results)
+    assert bits(GloVe(dim=12, epochs=2, min_count=1, solver=solver, seed=1).fit(lines)) != results[0]
+
+
+@SOLVERS
+@pytest.mark.parametrize("dim", [1, 7, 1000])
+@pytest.mark.parametrize(("words", "scale"), [(2, 5), (33, 5), (33, 1e9), (33, 0.01)])
+def test_odd_sizes_and_counts(solver, dim, words, scale, rng):
+    counts = Cooccurrence.from_scipy(scale * rng.uniform(0.1, 1, (words, words)))
+    model = GloVe(dim=dim, solver=solver, threads=8).fit(counts)
+    assert np.isfinite(model.vectors_.vectors).all()
+    assert model.loss_history_[-1] < model.loss_history_[0]
+
+
+@pytest.mark.parametrize("x_max", [0.01, 10, 1e6])
+def test_fast_is_stable_at_a_high_rate(counts, x_max):
+    usual, doubled, high = (
+        GloVe(dim=50, x_max=x_max, learning_rate=rate).fit(counts).loss(counts) for rate in (None, 0.22, 1)
+    )
+    assert doubled < 1.5 * usual and high < 10 * usual
+
+
+@pytest.mark.parametrize(("solver", "rate"), [("fast", 1e3), ("reference", 1e3), ("reference", 4.9)])
+def test_an_absurd_learning_rate(counts, solver, rate):
+    model = GloVe(solver=solver, learning_rate=rate)
+    with pytest.raises(ValueError, match="learning.rate"):
+        model.fit(counts)
+    assert not hasattr(model, "vectors_")
+
+
+def test_a_model_too_large_is_refused_before_counting(corpus):
+    with pytest.raises(MemoryError, match=r"words at dim 50000 needs .* MB.*lower dim"):
+        GloVe(dim=50_000, memory="50MB").fit(corpus)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"dim": 0},
+        {"dim": 2.5},
+        {"window": 0},
+        {"epochs": -1},
+        {"x_max": 0},
+        {"alpha": float("nan")},
+        {"solver": "adam"},
+        {"min_count": 0},
+        {"max_vocab": 0},
+        {"seed": -1},
+        {"tokenizer": "bpe"},
+        {"threads": 0},
+        {"memory": "lots"},
+        {"hold": -1},
+    ],
+)
+def test_bad_settings_are_named(lines, setting):
+    with pytest.raises((ValueError, TypeError), match=next(iter(setting))):
+        GloVe(**setting).fit(lines)
+
+
+def test_a_callback_sees_each_epoch_and_can_stop(counts):
+    model, seen = GloVe(dim=4), []
+
+    def callback(epoch, loss):
+        seen.append((epoch, loss, model.vectors_["c0"].tobytes()))
+        return epoch == 3
+
+    model.fit(counts, callback=callback)
+    assert [(epoch, loss) for epoch, loss, _ in seen] == list(enumerate(model.loss_history_, 1))
+    assert len({vector for *_, vector in seen}) == 3
+
+
+def test_progress_bars(corpus, capsys):
+    GloVe(dim=4).fit(corpus)
+    assert not capsys.readouterr().err
+    GloVe(dim=4, progress=True).fit(corpus)
+    shown = capsys.readouterr().err
+    assert all(f"{stage:<9}: 100%" in shown for stage in ("reading", "counting", "training"))
+
+
+def test_estimator_conventions(counts):
+    model = GloVe(dim=4, epochs=2).fit(counts)
+    assert repr(model) == "GloVe(dim=4, epochs=2)"
+    assert not hasattr(clone(model), "vectors_")
+    assert bits(clone(model).fit(counts)) == bits(pickle.loads(pickle.dumps(model))) == bits(model)

@@ -1,0 +1,52 @@
+import collections
+from pathlib import Path
+
+import pytest
+
+from glovec import FormatError, Vocabulary
+
+
+def test_order_is_by_count_and_then_signed_bytes():
+    vocabulary = Vocabulary.build(["z z é a aé ab b"], min_count=1)
+    assert vocabulary.words == ["z", "é", "aé", "a", "ab", "b"]
+    assert "z" in vocabulary and "q" not in vocabulary and len(vocabulary) == 6
+
+
+def test_limits(lines):
+    common = collections.Counter(" ".join(lines).split())
+    assert set(Vocabulary.build(lines, min_count=30)) == {w for w, n in common.items() if n >= 30}
+    assert Vocabulary.build(lines, max_size=7).counts.tolist() == [n for _, n in common.most_common(7)]
+
+
+@pytest.mark.parametrize("max_size", [None, 100])
+def test_many_distinct_tokens_under_a_small_budget(rng, max_size):
+    documents = [" ".join(map(str, row)) for row in rng.integers(300_000, size=(4000, 100))]
+    spilled = Vocabulary.build(documents, min_count=4, max_size=max_size, memory="1MB")
+    common = collections.Counter(" ".join(documents).split())
+    expected = sorted((w for w in common if common[w] >= 4), key=lambda w: (-common[w], w))[:max_size]
+    assert spilled.words == expected
+    assert spilled.counts.tolist() == [common[word] for word in expected]
+
+
+def test_a_vocabulary_past_the_budget_is_refused():
+    with pytest.raises(MemoryError, match="min_count"):
+        Vocabulary.build([" ".join(map(str, range(200_000)))], min_count=1, memory="2MB")
+
+
+def test_save_and_load(folder):
+    Vocabulary(["the", "new york", "\xa0"], [3, 2, 1]).save("vocab.txt")
+    assert Path("vocab.txt").read_text("utf-8") == "the 3\nnew york 2\n\xa0 1\n"
+    Path("saved.txt").write_text("\ufeffthe\t3\r\n\r\nnew york  2 \r\n\xa0 1", "utf-8")
+    for name in ("vocab.txt", "saved.txt"):
+        loaded = Vocabulary.load(name)
+        assert (loaded.words, loaded.counts.tolist()) == (["the", "new york", "\xa0"], [3, 2, 1])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("a 1\nb\n", "line 2"), ("a 1\nb -2\n", "line 2"), ("a 1\na 1\n", "twice"), ("", "empty")],
+)
+def test_bad_files(folder, content, message):
+    Path("vocab.txt").write_text(content)
+    with pytest.raises(FormatError, match=message):
+        Vocabulary.load("vocab.txt")
