@@ -28,7 +28,8 @@ def main() -> None:
         )
         name = "before" if hold is None else hold
         print(
-            f"| {name} | {len(vectors) - len(general):,} | {100 * accuracy:.1f} | {100 * spearman:.1f} | {loss} | {near} |"
+            f"| {name} | {len(vectors) - len(general):,} | {100 * accuracy:.1f} "
+            f"| {100 * spearman:.1f} | {loss} | {near} |"
         )
 
 

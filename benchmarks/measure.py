@@ -6,7 +6,6 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,10 +26,11 @@ def run(
     command: list[Any], stdin: Path | None = None, stdout: Path | None = None, cwd: Path | None = None
 ) -> Run:
     """A child starts with this process's peak, so callers keep large data out of this one."""
-    with ExitStack() as stack:
-        source = stack.enter_context(open(stdin or os.devnull, "rb"))
-        sink = stack.enter_context(open(stdout, "wb") if stdout else tempfile.TemporaryFile())
-        errors = stack.enter_context(tempfile.TemporaryFile())
+    with (
+        open(stdin or os.devnull, "rb") as source,
+        open(stdout, "wb") if stdout else tempfile.TemporaryFile() as sink,
+        tempfile.TemporaryFile() as errors,
+    ):
         started = time.perf_counter()
         process = subprocess.Popen(list(map(str, command)), stdin=source, stdout=sink, stderr=errors, cwd=cwd)
         _, status, usage = os.wait4(process.pid, 0)

@@ -100,9 +100,7 @@ def main() -> None:
         for name, one in (stanford | {"whole job": total}).items():
             print(f"  {name:<12}{one}")
         if options.stanford_epochs < settings["epochs"]:
-            print(
-                f"  glove's time is multiplied up from {options.stanford_epochs} of its epochs, so it has no J"
-            )
+            print(f"  glove's time is multiplied up from {options.stanford_epochs} epochs, so it has no J")
         else:
             print(f"  J {stanford_loss(work, settings):.5f}")
         print(f"glovec\n  {'whole job':<12}{whole}  {total.seconds / whole.seconds:.0f}x (median of 3)")
@@ -127,9 +125,8 @@ def report_stages(
     for solver in ["fast"] if options.no_reference else ["fast", "reference"]:
         model = glovec.GloVe(solver=solver, **settings)
         seconds, _ = timed(lambda model=model: model.fit(counts))
-        print(
-            f"  {solver:<12}{seconds:9.2f} s  {stanford['glove'].seconds / seconds:.1f}x, J {model.loss(counts):.5f}"
-        )
+        ratio = stanford["glove"].seconds / seconds
+        print(f"  {solver:<12}{seconds:9.2f} s  {ratio:.1f}x, J {model.loss(counts):.5f}")
     print(f"  {'saving':<12}{timed(lambda: model.vectors_.save(work / 'glovec.txt'))[0]:9.2f} s")
     print(compare_counts(counts, work))
 

@@ -76,7 +76,7 @@ def main() -> None:
         print(f"{job:<10} gensim {seconds:7.2f} s  glovec {ours[job]:6.2f} s  {seconds / ours[job]:5.1f}x")
     print(f"native file, opened and one word looked up: {ours['native']:.2f} s")
     print(
-        f"loading adds {loaded - bare:.0f} MB to the interpreter: {(loaded - bare) / sum(sizes.values()):.2f} times "
+        f"loading adds {loaded - bare:.0f} MB: {(loaded - bare) / sum(sizes.values()):.2f} times "
         f"the matrix's {sizes['matrix']:.0f} MB and the words' {sizes['words']:.0f} MB"
     )
 

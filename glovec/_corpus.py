@@ -3,7 +3,7 @@
 import codecs
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import IO, Any, NamedTuple
@@ -93,7 +93,7 @@ class Corpus:
         if self.files:
             bar = resources.bar(stage, total_size(self.files) if self.is_on_disk else None, "B")
         else:
-            total = len(self._items) if hasattr(self._items, "__len__") else None
+            total = len(self._items) if isinstance(self._items, Sized) else None
             bar = resources.bar(stage, total, " documents")
         inspected = any(file.start for file in self.files)
         with bar:

@@ -121,7 +121,7 @@ class ShardCounter:
         listed = min(
             max(tokens.sum() / 3.8, 1 << 20), MAX_POSITIONS, self._resources.memory * POSITIONS_SHARE / 4
         )
-        positions = allocate(max(listed, tokens.max()), np.uint32)
+        positions = allocate(int(max(listed, tokens.max())), np.uint32)
         times = tokens * self._window.neighbours / (PAIRS_PER_THREAD * summer.threads)
         strips = []
         for indexed in batches(tokens, listed):

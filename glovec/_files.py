@@ -6,7 +6,7 @@ import os
 import re
 import stat
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -175,9 +175,9 @@ def atomic_write(path: PathLike, *, durable: bool = False) -> Iterator[IO[bytes]
     A `durable` file is on the disk by then, so that it outlives a power cut.
     """
     check_writable(path)
-    with ExitStack() as stack:
-        stream = stack.enter_context(open(path, "wb") if _is_stream(path) else _replacing(path, durable))
+    with open(path, "wb") if _is_stream(path) else _replacing(path, durable) as file:
         if module := compression_of(path):
-            packer = importlib.import_module(module).open(stream, "wb", **COMPRESSION_LEVELS[module])
-            stream = stack.enter_context(packer)
-        yield stream
+            with importlib.import_module(module).open(file, "wb", **COMPRESSION_LEVELS[module]) as stream:
+                yield stream
+        else:
+            yield file

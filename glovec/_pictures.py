@@ -115,7 +115,8 @@ def _fonts_for(labels: str) -> list[str]:
         if not missing:
             return families
     warn(
-        f"no installed font has {chr(min(missing))!r}; install one, such as Noto Sans CJK, and clear matplotlib's cache"
+        f"no installed font has {chr(min(missing))!r}; install one, such as Noto Sans CJK, "
+        "and clear matplotlib's cache"
     )
     return families or ["DejaVu Sans"]
 

@@ -69,7 +69,7 @@ class Survey(NamedTuple):
         return cls(np.concatenate(checksums), np.sum(histograms, axis=0))
 
     def digest(self) -> str:
-        return hashlib.sha256(self.checksums).hexdigest()
+        return hashlib.sha256(self.checksums.tobytes()).hexdigest()
 
     def values(self) -> tuple[Array, Array]:
         """The middle value of each bin that has cells, and how many it has."""

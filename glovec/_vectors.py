@@ -93,7 +93,7 @@ class WordVectors:
         return iter(self.index_to_key)
 
     def __contains__(self, key: object) -> bool:
-        return 0 <= key < len(self) if isinstance(key, int | np.integer) else key in self.key_to_index
+        return 0 <= int(key) < len(self) if isinstance(key, int | np.integer) else key in self.key_to_index
 
     def __repr__(self) -> str:
         first = ", ".join(map(repr, self.index_to_key[:3])) + (", ..." if len(self) > 3 else "")

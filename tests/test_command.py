@@ -113,7 +113,7 @@ def test_extras_are_not_imported_and_say_how_to_get_them(folder):
     shown = python(
         """if True:
         import sys, glovec
-        assert not {"scipy", "gensim", "sklearn", "distributed", "matplotlib", "jieba", "tqdm"} & set(sys.modules)
+        assert set(sys.modules).isdisjoint("scipy gensim sklearn distributed matplotlib jieba tqdm".split())
         sys.modules["jieba"] = None
         try:
             glovec.GloVe(tokenizer="jieba").fit(["text"])

@@ -132,7 +132,7 @@ def test_binary_with_blanks_among_its_bytes(folder, end):
     "content", [b"a 1 2\n\xe4\xb8 3 4\n", b"1 2\n\xe4\xb8 " + np.float32([3, 4]).tobytes()]
 )
 def test_words_cut_inside_a_character(folder, content):
-    with pytest.raises(FormatError, match="line 2: .*errors="):
+    with pytest.raises(FormatError, match=r"line 2: .*errors="):
         load(content)
     assert load(content, errors="replace")["\ufffd"].tolist() == [3, 4]
 

@@ -81,7 +81,8 @@ def test_glove_takes_stanfords_steps(kernel):
 def test_carrying_on_from_its_checkpoints():
     glove("-iter 4 -checkpoint-every 2 -binary 1 -gradsq-file g -save-file whole -save-init-param 1")
     glove(
-        "-iter 2 -binary 1 -load-init-param 1 -init-param-file whole.002.bin -load-init-gradsq 1 -init-gradsq-file g.002.bin"
+        "-iter 2 -binary 1 -load-init-param 1 -init-param-file whole.002.bin "
+        "-load-init-gradsq 1 -init-gradsq-file g.002.bin"
     )
     assert (
         Path("vectors.bin").read_bytes()

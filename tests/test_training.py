@@ -76,7 +76,7 @@ def test_fast_is_stable_at_a_high_rate(counts, x_max):
 @pytest.mark.parametrize(("solver", "rate"), [("fast", 1e3), ("reference", 1e3), ("reference", 4.9)])
 def test_an_absurd_learning_rate(counts, solver, rate):
     model = GloVe(solver=solver, learning_rate=rate)
-    with pytest.raises(ValueError, match="learning.rate"):
+    with pytest.raises(ValueError, match="learning rate"):
         model.fit(counts)
     assert not hasattr(model, "vectors_")
 

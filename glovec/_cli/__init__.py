@@ -48,6 +48,12 @@ def _say(kind: str, message: object) -> None:
     print(f"glovec: {kind}: {printable(' '.join(str(message).splitlines()))}", file=sys.stderr)
 
 
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error) or repr(error)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -65,8 +71,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except Exception as error:
-        names_file = isinstance(error, OSError) and error.filename
-        _say("error", f"{error.filename}: {error.strerror}" if names_file else str(error) or repr(error))  # type: ignore[attr-defined]
+        _say("error", _describe(error))
         return 2 if isinstance(error, UsageError) else 1
     finally:
         signal.signal(signal.SIGTERM, handler)

@@ -48,9 +48,8 @@ def demo(options: Options) -> None:
     """train on Python's own documentation, and show what the vectors know"""
     check_writable(options.output)
     paragraphs = python_documentation()
-    print(
-        f"Training on {sum(text.count(' ') + 1 for text in paragraphs):,} words of Python's documentation and docstrings."
-    )
+    size = sum(text.count(" ") + 1 for text in paragraphs)
+    print(f"Training on {size:,} words of Python's documentation and docstrings.")
     started = time.perf_counter()
     vectors = GloVe(dim=50, window=10, x_max=10, epochs=25, tokenizer="words").fit(paragraphs).vectors_
     vectors.save(options.output)

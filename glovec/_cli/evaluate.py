@@ -77,9 +77,9 @@ def _known(value: float) -> float | None:
 
 
 def _accuracy(result: scores.Accuracy) -> dict[str, Any]:
-    fields = {"accuracy": _known(result.accuracy), "coverage": result.coverage} | vars(result)
-    if sections := fields.pop("sections"):
-        fields["sections"] = {name: _accuracy(section) for name, section in sections.items()}
+    fields: dict[str, Any] = {"accuracy": _known(result.accuracy), "coverage": result.coverage} | vars(result)
+    if fields.pop("sections"):
+        fields["sections"] = {name: _accuracy(section) for name, section in result.sections.items()}
     return fields
 
 

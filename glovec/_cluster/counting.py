@@ -92,7 +92,7 @@ def words_on_workers(
     tallies = _on_parts(cluster, corpus, resources, "reading", _tally)
     ends = np.linspace(0, _tokens.HASH_GROUPS, min(max(len(tallies), 1), 64) + 1).astype(int).tolist()
     ranges = [range(*pair) for pair in itertools.pairwise(ends)]
-    found = []
+    found: list[Any] = []
     while waiting := list(zip(cluster.workers(), ranges[len(found) :], strict=False)):
         pieces = [
             [cluster.submit(None, _hash_groups, tally, groups) for tally in tallies] for _, groups in waiting

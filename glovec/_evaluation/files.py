@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from glovec._errors import bad_file, shorten
 from glovec._files import read_lines
@@ -101,7 +101,7 @@ def _read_rows(path: PathLike, encoding: str, separators: str, *, comments: bool
 
 def _split(lines: list[str], separator: str) -> Iterator[Row]:
     # Tab-separated sets are not quoted, and have quotes that are never closed.
-    quoting = csv.QUOTE_NONE if separator in "\t " else csv.QUOTE_MINIMAL
+    quoting: Any = csv.QUOTE_NONE if separator in "\t " else csv.QUOTE_MINIMAL
     reader = csv.reader(
         (line.strip(" ") + "\n" for line in lines),
         delimiter=separator,
@@ -125,7 +125,7 @@ def _pairs(
     pairs = []
     for number, fields in rows[1:] if len(rows) > 1 and _is_header(rows[0][1], score) else rows:
         if len(fields) <= max(columns) or width not in (None, len(fields)):
-            problem = f"expected {expected}, set apart by tabs, commas or semicolons, but found {len(fields)} fields"
+            problem = f"expected {expected}, set apart by tabs or commas, but found {len(fields)} fields"
             raise bad_file(path, f"{problem}; mend or remove the line", number)
         if not _is_number(fields[score]):
             raise bad_file(

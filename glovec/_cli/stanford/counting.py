@@ -11,36 +11,27 @@ from glovec._cooccurrence import Cooccurrence
 from glovec._storage import write_array
 from glovec._vocabulary import Vocabulary, vocabulary_text
 
-ENCODING: flags.Flags = {"encoding": (str, "utf-8-sig", "of the corpus")}
+VOCAB_COUNT_FLAGS: flags.Flags = {
+    "max-vocab": (whole, 0, "keep only this many words; 0 keeps all"),
+    "min-count": (whole, 1, "drop words that occur less often"),
+    "encoding": (str, "utf-8-sig", "of the corpus"),
+}
+COOCCUR_FLAGS: flags.Flags = {
+    "symmetric": (whole, 1, "0 counts only X[earlier, later]"),
+    "window-size": (whole, 15, "words on each side that count as context"),
+    "vocab-file": (str, "vocab.txt", "from vocab_count"),
+    "memory": (float, 3.0, "the budget in GiB"),
+    "max-product": (whole, None, NO_EFFECT),
+    "overflow-length": (whole, None, NO_EFFECT),
+    "overflow-file": (str, "overflow", "temporary files go in its folder"),
+    "distance-weighting": (whole, 1, "0 counts every pair as 1"),
+    "encoding": (str, "utf-8-sig", "of the corpus"),
+}
 
 
 def add_commands(commands: Any) -> None:
-    flags.add_program(
-        commands,
-        "vocab_count",
-        vocab_count,
-        {
-            "max-vocab": (whole, 0, "keep only this many words; 0 keeps all"),
-            "min-count": (whole, 1, "drop words that occur less often"),
-        }
-        | ENCODING,
-    )
-    flags.add_program(
-        commands,
-        "cooccur",
-        cooccur,
-        {
-            "symmetric": (whole, 1, "0 counts only X[earlier, later]"),
-            "window-size": (whole, 15, "words on each side that count as context"),
-            "vocab-file": (str, "vocab.txt", "from vocab_count"),
-            "memory": (float, 3.0, "the budget in GiB"),
-            "max-product": (whole, None, NO_EFFECT),
-            "overflow-length": (whole, None, NO_EFFECT),
-            "overflow-file": (str, "overflow", "temporary files go in its folder"),
-            "distance-weighting": (whole, 1, "0 counts every pair as 1"),
-        }
-        | ENCODING,
-    )
+    flags.add_program(commands, "vocab_count", vocab_count, VOCAB_COUNT_FLAGS)
+    flags.add_program(commands, "cooccur", cooccur, COOCCUR_FLAGS)
 
 
 def _corpus() -> Any:

@@ -57,8 +57,6 @@ def shuffled(chunks: Iterable[Array], shelf: Shelf, generator: np.random.Generat
     for pieces_left in range(len(stored), 0, -1):
         stops = starts + generator.binomial(sizes - starts, 1 / pieces_left)
         yield mixed(
-            np.concatenate(
-                [chunk.part(a, b).read().copy() for chunk, a, b in zip(stored, starts, stops, strict=True)]
-            )
+            np.concatenate([chunk.part(starts[i], stops[i]).read().copy() for i, chunk in enumerate(stored)])
         )
         starts = stops
