@@ -2,6 +2,9 @@
 #include "buffer.h"
 
 #include <stdlib.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 /* glibc keeps freed blocks of up to 32 MB, which would count against the memory budget.
    Sanitizers only see what comes from malloc. */
@@ -35,4 +38,10 @@ gv_status gv_buffer_reserve(gv_buffer *buffer, int64_t bytes, int64_t keep) {
 void gv_buffer_free(gv_buffer *buffer) {
     if (buffer->data) release(buffer);
     *buffer = (gv_buffer){NULL, 0};
+}
+
+void gv_trim_heap(void) {
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }

@@ -14,4 +14,7 @@ typedef struct {
 gv_status gv_buffer_reserve(gv_buffer *buffer, int64_t bytes, int64_t keep);
 void gv_buffer_free(gv_buffer *buffer);
 
+/* Hands back what the process has freed with free(), where the C library would keep it. */
+void gv_trim_heap(void);
+
 #endif

@@ -32,16 +32,23 @@ GV_INLINE void add_side(column *target, const int32_t *centre, int direction, co
     }
 }
 
+GV_INLINE void prefetch_window(const gv_shard *shard, uint32_t position) {
+    const intptr_t reach = GV_MIN(shard->window, 16) * (intptr_t)sizeof *shard->ids;
+    for (int side = -1; side <= 1; side++)
+        GV_PREFETCH((const void *)((intptr_t)(shard->ids + position) + side * reach));
+}
+
+/* Most contexts occur only a few times, so their first windows are fetched a context ahead. */
+GV_INLINE void prefetch_context(const gv_shard *shard, int32_t context) {
+    for (uint32_t i = 0; i < GV_MIN(shard->occurrences[context], LOOKAHEAD); i++)
+        prefetch_window(shard, shard->positions[shard->starts[context] + i]);
+}
+
 GV_INLINE void add_windows(column *target, const gv_shard shard, int32_t context, int track) {
     const uint32_t *positions = shard.positions + shard.starts[context];
     const int64_t count = shard.occurrences[context];
-    const int reach = GV_MIN(shard.window, 16) * (int)sizeof(int32_t);
-    for (int64_t i = -LOOKAHEAD; i < count; i++) {
-        if (i + LOOKAHEAD < count) {
-            uintptr_t ahead = (uintptr_t)(shard.ids + positions[i + LOOKAHEAD]);
-            for (int side = -1; side <= 1; side++) GV_PREFETCH((void *)(ahead + (uintptr_t)(side * reach)));
-        }
-        if (i < 0) continue;
+    for (int64_t i = 0; i < count; i++) {
+        if (i + LOOKAHEAD < count) prefetch_window(&shard, positions[i + LOOKAHEAD]);
         add_side(target, shard.ids + positions[i], -1, shard.weights, shard.window, track);
         if (shard.symmetric)
             add_side(target, shard.ids + positions[i], 1, shard.weights, shard.window, track);
@@ -111,6 +118,8 @@ static gv_status sum_block(void *context, int index, int thread) {
     for (int32_t id = job->output->first_block + index; id < layout.words; id += gv_blocks(layout)) {
         if (gv_buffer_reserve(&scratch->run, (length + layout.words + 1) * entry_bytes, length * entry_bytes))
             return GV_NO_MEMORY;
+        if (job->shard && id + gv_blocks(layout) < layout.words)
+            prefetch_context(job->shard, id + gv_blocks(layout));
         int64_t count = job->shard ? sum_windows(empty, job->shard, id, layout.words)
                                    : sum_runs(empty, job->runs + (int64_t)index * job->per_block,
                                               job->per_block, job->real_sums, layout.words);

@@ -22,6 +22,8 @@ gv_status gv_run_to_strip(gv_layout layout, const gv_entry *run, int64_t length,
     uint16_t context = 0;
     for (int64_t i = 0; i < length; i++) {
         uint32_t word = run[i].word;
+        if (i + 16 < length && run[i + 16].word != GV_LAST_WORD)
+            GV_PREFETCH(cells + places[run[i + 16].word]);
         if (word == GV_LAST_WORD) {
             context++;
             continue;

@@ -10,7 +10,7 @@ GV_INLINE key key_of(gv_span word, const uint8_t *end) {
         int unused_bits = 4 * (8 - (int)GV_MIN(word.length, 8)); /* halved: a shift by 64 is undefined */
         head = gv_load64(word.text) & (UINT64_MAX >> unused_bits >> unused_bits);
     } else {
-        memcpy(&head, word.text, (size_t)word.length);
+        for (int i = 0; i < word.length; i++) head |= (uint64_t)word.text[i] << 8 * i;
     }
     uint64_t hash = gv_mix(head + (uint64_t)word.length);
     for (int64_t done = 8; done < word.length; done += 8)
@@ -89,6 +89,12 @@ void gv_table_find(const gv_table *table, const gv_span *spans, int count, const
     }
 }
 
+void gv_table_prefetch(const gv_table *table, gv_span word) {
+    if (table->size)
+        GV_PREFETCH((gv_slot *)table->slots.data +
+                    (key_of(word, word.text + word.length).hash & table->mask));
+}
+
 gv_status gv_table_add(gv_table *table, gv_span word, int32_t *id) {
     int64_t size = table->size, used = gv_table_text_bytes(table);
     if (size == INT32_MAX - 16 || word.length > INT32_MAX) return GV_NO_ROOM;
@@ -134,6 +140,7 @@ void gv_table_hashes(const gv_table *table, uint16_t *hashes) {
 int64_t gv_table_pack(const gv_table *table, const int32_t *ids, int64_t count, uint8_t *out) {
     int64_t length = 0;
     for (int64_t i = 0; i < count; i++) {
+        if (i + 16 < count) GV_PREFETCH((const int64_t *)table->starts.data + ids[i + 16]);
         gv_span word = word_of(table, ids[i]);
         if (out) memcpy(out + length, word.text, (size_t)word.length + 1);
         length += word.length + 1;

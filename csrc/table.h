@@ -32,6 +32,9 @@ int64_t gv_table_memory(const gv_table *table);
    Any number of threads may look up at once. */
 void gv_table_find(const gv_table *table, const gv_span *spans, int count, const uint8_t *end, int32_t *ids);
 
+/* Starts to fetch the slot of a word that will soon be added. */
+void gv_table_prefetch(const gv_table *table, gv_span word);
+
 /* The id of a word that is not empty. A new one gets the next id and a count of 0. */
 gv_status gv_table_add(gv_table *table, gv_span word, int32_t *id);
 

@@ -47,15 +47,18 @@ static gv_status look_up_piece(void *context, int index, int thread) {
         }
     }
     piece->id_count = id_count;
+    piece->unknown_count = unknown_count;
     return GV_OK;
 }
 
 static gv_status learn_piece(gv_table *table, const gv_piece *piece) {
+    if (!piece->id_count) return GV_OK;
     int32_t *ids = piece->ids.data;
-    const gv_span *unknown = piece->unknown.data;
+    const gv_span *unknown = piece->unknown.data, *end = unknown + piece->unknown_count;
     for (int64_t i = 0, count = piece->id_count; i < count; i++) {
         if (ids[i] < 0) {
             if (ids[i] == GV_BREAK) continue;
+            if (end - unknown > 8) gv_table_prefetch(table, unknown[8]);
             gv_status status = gv_table_add(table, *unknown++, ids + i);
             if (status) return status;
         }

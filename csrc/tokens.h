@@ -12,7 +12,7 @@
 /* One thread's share of a text. */
 typedef struct {
     const uint8_t *text;
-    int64_t length, id_count, too_long;
+    int64_t length, id_count, unknown_count, too_long;
     gv_buffer lowered, ids, unknown;
 } gv_piece;
 

@@ -15,6 +15,7 @@ cdef extern from "buffer.h" nogil:
         void *data
     gv_status gv_buffer_reserve(gv_buffer *, int64_t, int64_t)
     void gv_buffer_free(gv_buffer *)
+    void gv_trim_heap()
 
 cdef extern from "parallel.h" nogil:
     int gv_has_openmp()
@@ -62,6 +63,10 @@ cdef class Structs:
 
     def __dealloc__(self):
         PyMem_Free(self.data)
+
+
+def trim_heap():
+    gv_trim_heap()
 
 
 def release_threads():

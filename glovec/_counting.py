@@ -146,6 +146,7 @@ def count_pairs(
 
     `expected` is the number of tokens, if known.
     """
+    _core.trim_heap()
     merger = Merger(layout, resources, real_sums=False)
     with resources.bar("counting", expected, " tokens") as bar:
         counter = ShardCounter(layout, window, resources, bar)

@@ -9,17 +9,22 @@ from glovec import _core
 from glovec._machine import kernel_name
 from glovec._parameters import CONTEXT, WORD, Parameters, RowShape
 from glovec._resources import Resources
-from glovec._schedule import plan_calls
+from glovec._schedule import CallSize, plan_calls
 from glovec._solvers import Step
+from glovec._storage import HUGE_PAGE_BYTES, InMemory
 from glovec._tiles import CELL, Tiles
 from glovec._types import Array
 
 FLOATS_PER_CALL_AND_THREAD = 200_000_000  # about a tenth of a second
-MAPPED_SHARE = 1 / 8
+LEAST_MAPPED_BYTES = 1 << 23
+BYTES_PER_WORD = 300  # of the vocabulary, and of what building it left behind
 
 
 class Sweep:
-    """A pass over the tiles that are `wanted`, indexed by strip and block of words."""
+    """A pass over the tiles that are `wanted`, indexed by strip and block of words.
+
+    `memory` is what the tiles may take, with those that each call maps from disk.
+    """
 
     def __init__(
         self, tiles: Tiles, wanted: Array | None, shape: RowShape, threads: int, memory: int
@@ -29,12 +34,14 @@ class Sweep:
         sizes = np.zeros((layout.blocks, layout.blocks), np.int64)
         for strip in tiles.strips:
             sizes[strip.block] = np.diff(strip.bounds)
-        cells_per_call = min(
-            threads * FLOATS_PER_CALL_AND_THREAD / shape.stride, memory * MAPPED_SHARE / CELL.itemsize
-        )
+        most = CallSize(threads * FLOATS_PER_CALL_AND_THREAD / shape.stride, layout.blocks)
+        resident = sum(len(strip.cells) for strip in tiles.strips if isinstance(strip.cells, InMemory))
+        if resident < tiles.nnz:
+            mapped = max(memory - resident * CELL.itemsize, LEAST_MAPPED_BYTES)
+            most = CallSize(min(most.cells, mapped / 5 / CELL.itemsize), mapped * 3 / 5 / HUGE_PAGE_BYTES)
         if wanted is None:
             wanted = np.ones(sizes.shape, bool)
-        self._calls = plan_calls(sizes, wanted, 4 * layout.rows * shape.stride, cells_per_call, threads)
+        self._calls = plan_calls(sizes, wanted, 4 * layout.rows * shape.stride, most, threads)
         self._sizes = sizes
         self._runner = _core.TileRunner(layout, kernel_name(), threads)
 
@@ -86,7 +93,8 @@ class Engine(Protocol):
 class LocalEngine:
     def __init__(self, tiles: Tiles, parameters: Parameters, resources: Resources) -> None:
         self._blocks = parameters.blocks
-        self._sweep = Sweep(tiles, None, parameters.shape, resources.threads, resources.memory)
+        free = resources.memory - self._blocks.nbytes - BYTES_PER_WORD * tiles.layout.words
+        self._sweep = Sweep(tiles, None, parameters.shape, resources.threads, free)
 
     def run_epoch(self, step: Step, advance: Callable[[int], None]) -> Array:
         return self._sweep.run(step, self._blocks[CONTEXT], self._blocks[WORD], 0, advance)

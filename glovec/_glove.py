@@ -9,7 +9,7 @@ from glovec._checkpoint import Checkpoint
 from glovec._cooccurrence import Cooccurrence
 from glovec._corpus import Corpus
 from glovec._counting import Window
-from glovec._epochs import MAPPED_SHARE, Engine, LocalEngine
+from glovec._epochs import Engine, LocalEngine
 from glovec._errors import bad_file, check_integer, check_number, warn
 from glovec._estimator import Estimator
 from glovec._finetuning import Anchors
@@ -167,7 +167,7 @@ class GloVe(Estimator):
         found = _tokens.frequent_words([s.tally for s in segments], self.min_count, self.max_vocab, resources)
         vocabulary = vocabulary_of(corpus, *found, self.min_count)
         del found
-        spare = self._model_bytes(vocabulary, resources) + int(2 * MAPPED_SHARE * resources.memory)
+        spare = self._model_bytes(vocabulary, resources) + resources.memory // 4
         ids = _tokens.renumbered(segments, _tokens.table_of(vocabulary.words))
         return Cooccurrence._from_ids(ids, vocabulary, window, resources, spare)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from glovec._progress import Bar
 from glovec._resources import Resources, format_size
-from glovec._storage import Shelf
+from glovec._storage import HUGE_PAGE_BYTES, Shelf, Stored
 from glovec._summing import BYTES_PER_SUM, Summer
 from glovec._tiles import ENTRY, Layout, Strip
 from glovec._types import Array
@@ -21,6 +21,11 @@ Runs = list[Strip]
 
 def _lengths(shards: list[Runs]) -> Array:
     return np.sum([[len(run.cells) for run in runs] for runs in shards], axis=0)
+
+
+def _read_run(run: Stored) -> Array:
+    """Many short runs would each hold a huge page of their file, so they are copied."""
+    return run.read().copy() if len(run) * ENTRY.itemsize < 2 * HUGE_PAGE_BYTES else run.read()
 
 
 def merge(
@@ -51,7 +56,7 @@ def merge(
     input_costs = lengths / min(room / BYTES_PER_INPUT, MAX_INPUT_BYTES / ENTRY.itemsize)
     strips = []
     for batch in summer.batches(blocks, input_costs):
-        inputs = [runs[block - first].cells.read() for block in batch for runs in shards]
+        inputs = [_read_run(runs[block - first].cells) for block in batch for runs in shards]
         strips += summer.fill(batch, summer.counter.merge, inputs, real_sums)
         del inputs
         bar.advance(lengths[batch].sum())

@@ -76,6 +76,7 @@ class Parameters:
 
     def __init__(self, layout: Layout, shape: RowShape) -> None:
         self.layout, self.shape = layout, shape
+        _core.trim_heap()
         sizes = 2, layout.blocks, layout.rows, shape.stride
         self.blocks = allocate(math.prod(sizes), np.float32).reshape(sizes)
         if shape.solver == "reference":

@@ -25,6 +25,11 @@ class Call(NamedTuple):
     chain_bounds: Array
 
 
+class CallSize(NamedTuple):
+    cells: float
+    strips: float
+
+
 def ring_phases(group_of: Array) -> Array:
     """For groups of consecutive blocks, the phase of each tile [strip, block of words].
 
@@ -37,40 +42,35 @@ def ring_phases(group_of: Array) -> Array:
     return phases
 
 
-def plan_calls(
-    sizes: Array, wanted: Array, block_bytes: int, cells_per_call: float, threads: int
-) -> list[Call]:
-    """Orders the `wanted` tiles, whose `sizes` are in cells, into calls to the core."""
-    side = int(wanted.any(axis=1).sum())
-    tile_cells = max(sizes[wanted].mean(), 1) if side else 1
-    group = max(
-        1,
-        int(
-            min(
-                side / (CHAINS_PER_THREAD * threads),
-                CACHED_BYTES / block_bytes,
-                (cells_per_call / threads / tile_cells) ** 0.5,
-            )
-        ),
-    )
-    group = 1 << group.bit_length() - 1
+def plan_calls(sizes: Array, wanted: Array, block_bytes: int, most: CallSize, threads: int) -> list[Call]:
+    """Orders the `wanted` tiles, whose `sizes` are in cells, into calls to the core.
+
+    A chain is a square of tiles, so that its group of words is used again while it is in cache.
+    """
     strips, words = np.nonzero(wanted & (sizes > 0))
+    if not len(strips):
+        return []
+    side = min(
+        wanted.any(axis=1).sum() / (CHAINS_PER_THREAD * threads),
+        CACHED_BYTES / block_bytes,
+        (most.cells / threads / sizes[wanted].mean()) ** 0.5,
+        most.strips / threads,
+    )
+    group = 1 << int(max(side, 1)).bit_length() - 1
     phases = ring_phases(np.arange(len(sizes)) // group)[strips, words]
     order = np.lexsort((words, -strips, strips // group, phases))
     tiles = np.stack((strips, words), axis=1)[order].astype(np.int64)
     return [
         call
         for start, stop in itertools.pairwise(_run_bounds(phases[order]))
-        for call in _split_phase(tiles[start:stop], sizes, group, cells_per_call, threads)
+        for call in _split_phase(tiles[start:stop], sizes, group, most, threads)
     ]
 
 
-def _split_phase(
-    tiles: Array, sizes: Array, group: int, cells_per_call: float, threads: int
-) -> Iterator[Call]:
+def _split_phase(tiles: Array, sizes: Array, group: int, most: CallSize, threads: int) -> Iterator[Call]:
     bounds = _run_bounds(tiles[:, 0] // group)
     cells = np.add.reduceat(sizes[tiles[:, 0], tiles[:, 1]], bounds[:-1])
-    for chains in batches(cells, cells_per_call, threads):
+    for chains in batches(np.maximum(cells / most.cells, group / most.strips), 1, threads):
         chosen = bounds[chains.start : chains.stop + 1]
         yield Call(tiles[chosen[0] : chosen[-1]], chosen - chosen[0])
 

@@ -13,6 +13,8 @@ import numpy as np
 from glovec._types import Array, PathLike
 
 WRITE_BYTES = 1 << 25
+# Touching a file's mapping can bring in this much around the place, and it counts as memory.
+HUGE_PAGE_BYTES = 1 << 21
 
 
 def allocate(count: int, dtype: Any) -> Array:

@@ -7,14 +7,13 @@ import numpy as np
 
 from glovec import _core
 from glovec._batches import batches
-from glovec._storage import Shelf, allocate
+from glovec._storage import HUGE_PAGE_BYTES, Shelf, allocate
 from glovec._tiles import CELL, ENTRY, Layout, Strip
 from glovec._types import Array
 
 # A sum stands in its thread's scratch, and then in the output.
 BYTES_PER_SUM = ENTRY.itemsize + CELL.itemsize
 MAX_BATCH_BYTES = 1 << 29
-HUGE_PAGE_BYTES = 1 << 21
 
 
 class Summer:

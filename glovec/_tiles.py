@@ -16,7 +16,7 @@ CELL = np.dtype([("context", "<u2"), ("word", "<u2"), ("value", "<f4")])
 ENTRY = np.dtype([("word", "<u4"), ("sum", "<u8")])
 RECORD = np.dtype([("word", "<i4"), ("context", "<i4"), ("value", "<f8")])
 MAX_WORDS = 100_000_000
-MAPPED_BYTES = 1 << 25  # of strips at a time, in a pass over them all
+MAPPED_BYTES = 1 << 24  # of strips at a time, in a pass over them all
 
 
 class Layout(NamedTuple):

@@ -69,7 +69,7 @@ def _tokenize(chunk: Chunk, table: _core.Table, learn: bool, threads: int, room:
 
 
 def _room_for_ids() -> Array:
-    return np.empty(1 << 22, np.int32)
+    return allocate(1 << 22, np.int32)
 
 
 def _warn_of_long_tokens(count: int) -> None:
@@ -100,6 +100,8 @@ def _shelve(table: _core.Table, chunks: list[Stored], shelf: Shelf) -> Segment:
     word_bounds = np.searchsorted(groups[order], np.arange(HASH_GROUPS + 1))
     byte_bounds = np.append(0, np.flatnonzero(words == _core.TOKEN_END) + 1)[word_bounds]
     tally = Tally(shelf.put(words), shelf.put(table.counts()[order]), word_bounds, byte_bounds)
+    del groups, words
+    _core.trim_heap()
     return Segment(tally, shelf.put(order), chunks)
 
 

@@ -42,7 +42,7 @@ def _run_phase(
     resources = limits.here()
     # Dask may run a task again, so its inputs must not change.
     contexts, words = copy_of(contexts), copy_of(words)
-    sweep = Sweep(group.tiles, _phases(groups) == phase, shape, resources.threads, resources.memory)
+    sweep = Sweep(group.tiles, _phases(groups) == phase, shape, resources.threads, resources.memory // 2)
     return contexts, words, sweep.run(step, contexts, words, first_word)
 
 
