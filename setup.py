@@ -1,6 +1,7 @@
 """Builds the C core. Everything else is declared in pyproject.toml."""
 
 import os
+import shlex
 import sys
 import sysconfig
 import tempfile
@@ -47,7 +48,9 @@ class BuildCore(build_ext):
             source.write_text(f"#include <omp.h>\nint main(void) {{ return {call}; }}\n")
             try:
                 objects = self.compiler.compile([str(source)], folder, extra_postargs=compile_flags)
-                self.compiler.link_executable(objects, "probe", folder, extra_postargs=link_flags)
+                # setuptools gives LDFLAGS to extensions, but not to programs.
+                flags = shlex.split(os.environ.get("LDFLAGS", "")) + link_flags
+                self.compiler.link_executable(objects, "probe", folder, extra_postargs=flags)
             except (CompileError, LinkError):
                 return False
         return True

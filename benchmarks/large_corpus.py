@@ -8,10 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
 from measure import DEMO, GLOVEC, flags, median_run, python, run
-
-import glovec
 
 COPIES = 10
 SWAPPED_FROM_RANK = 100
@@ -20,6 +17,10 @@ SWAPPED_FROM_RANK = 100
 def enlarge(corpus: Path, path: Path) -> None:
     """Each copy has new pairs and new words: all but the commonest words trade places with others
     of like frequency, and a third of the rare ones are spelled in a way of that copy's own."""
+    import numpy as np
+
+    import glovec
+
     words = glovec.Vocabulary.build(corpus, min_count=1).words
     ranks, generator = np.arange(len(words)), np.random.default_rng(0)
     with open(path, "w", encoding="utf-8") as file:
@@ -43,6 +44,8 @@ def enlarge(corpus: Path, path: Path) -> None:
 
 
 def fit_in_stages(corpus: Path, memory: str) -> None:
+    import glovec
+
     budget, started = None if memory == "default" else memory, time.perf_counter()
     vocabulary = glovec.Vocabulary.build(corpus, min_count=DEMO["min_count"], memory=budget)
     counts = glovec.Cooccurrence.count(corpus, vocabulary, window=DEMO["window"], memory=budget)
@@ -62,9 +65,7 @@ def main() -> None:
         return enlarge(options.corpus, options.enlarge_to)
     if options.stages:
         return fit_in_stages(options.corpus, options.stages)
-    print(
-        f"{'bare interpreter':<22}{run(python('pass'))}\n{'import glovec':<22}{run(python('import glovec'))}"
-    )
+    print(f"{'bare interpreter':<22}{run(python('pass'))}\n{'with glovec':<22}{run([*GLOVEC, '--version'])}")
     with tempfile.TemporaryDirectory() as folder:
         free, tight, large = (Path(folder, name) for name in ("free.txt", "tight.txt", "large.txt"))
         train = [*GLOVEC, "train", *flags(DEMO)]

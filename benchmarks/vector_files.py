@@ -25,16 +25,16 @@ def generate(path: Path, questions: Path, dim: int) -> dict[str, float]:
 
 
 def with_glovec(path: Path, questions: Path, dim: int) -> dict[str, float]:
-    import glovec
+    from glovec import evaluate_analogies, load_vectors
 
-    load, vectors = timed(lambda: glovec.load_vectors(path))
+    load, vectors = timed(lambda: load_vectors(path))
     native = path.with_suffix(".safetensors")
     vectors.save(native)
     return {
         "load": load,
         "save": timed(lambda: vectors.save(path.with_suffix(".ours")))[0],
-        "analogies": timed(lambda: glovec.evaluate_analogies(vectors, questions))[0],
-        "native": timed(lambda: glovec.load_vectors(native)["king"])[0],
+        "analogies": timed(lambda: evaluate_analogies(vectors, questions))[0],
+        "native": timed(lambda: load_vectors(native)["king"])[0],
     }
 
 
@@ -69,8 +69,8 @@ def main() -> None:
             json.loads(run([sys.executable, *sys.argv, "--step", step, path]).output) for step in STEPS
         )
         bare, loaded = (
-            run([sys.executable, "-c", f"import glovec; {code}"]).megabytes
-            for code in ("", f"glovec.load_vectors({str(path)!r})")
+            run([sys.executable, "-c", f"from glovec import load_vectors; {code}"]).megabytes
+            for code in ("", f"load_vectors({str(path)!r})")
         )
     for job, seconds in theirs.items():
         print(f"{job:<10} gensim {seconds:7.2f} s  glovec {ours[job]:6.2f} s  {seconds / ours[job]:5.1f}x")

@@ -37,13 +37,18 @@ typedef struct {
     uint32_t number;         /* tells it from the other tiles */
 } gv_tile;
 
+/* A table of vectors, with a weight for each row; NULL stands for weights of 1. */
+typedef struct {
+    const float *data, *weights;
+    int64_t dim, stride;
+} gv_rows;
+
 typedef struct {
     const char *name;
     /* One epoch over one tile. Writes the sum of f * error^2 / 2, or an estimate if sampling. */
     gv_status (*run_tile)(const gv_step *step, const gv_tile *tile, gv_buffer *scratch, double *loss);
-    /* Adds weights[id] times row `id` of the table to `sum`, for each id. */
-    void (*add_rows)(const float *table, int64_t dim, const float *weights, const int32_t *ids, int count,
-                     float *sum);
+    /* Writes `scale` times the weighted sum of the rows with these ids. */
+    void (*sum_rows)(const gv_rows *rows, const int32_t *ids, int count, float scale, float *sum);
 } gv_kernel;
 
 extern const gv_kernel gv_portable_kernel;

@@ -108,5 +108,5 @@ GV_INLINE gv_cell *copy_where_less(gv_cell *out, const gv_cell *cells, lanes a, 
 #pragma clang attribute pop
 #endif
 
-const gv_kernel gv_avx2_kernel = {"avx2", run_tile, add_rows};
+const gv_kernel gv_avx2_kernel = {"avx2", run_tile, sum_rows};
 #endif

@@ -222,29 +222,32 @@ static gv_status run_tile(const gv_step *step, const gv_tile *tile, gv_buffer *s
 }
 
 /* Sums `groups` lanes of columns over all the rows, in registers. */
-GV_INLINE void add_columns(const float *columns, int64_t dim, const float *weights, const int32_t *ids,
-                           int count, float *sum, int groups) {
+GV_INLINE void sum_columns(const gv_rows *rows, int64_t first, int groups, const int32_t *ids, int count,
+                           float scale, float *sum) {
     lanes sums[8];
-    for (int k = 0; k < groups; k++) sums[k] = load(sum + k * GV_LANES);
+    for (int k = 0; k < groups; k++) sums[k] = splat(0);
     for (int i = 0; i < count; i++) {
-        const float *row = columns + ids[i] * dim;
-        const lanes weight = splat(weights[ids[i]]);
+        const float *row = rows->data + ids[i] * rows->stride + first;
+        for (int k = 0; k < groups; k += 2) /* the next call's columns */
+            GV_PREFETCH((const void *)((uintptr_t)row + (size_t)(groups + k) * sizeof(lanes)));
+        const lanes weight = splat(rows->weights ? rows->weights[ids[i]] : 1);
         for (int k = 0; k < groups; k++) sums[k] = multiply_add(weight, load(row + k * GV_LANES), sums[k]);
     }
-    for (int k = 0; k < groups; k++) store(sum + k * GV_LANES, sums[k]);
+    for (int k = 0; k < groups; k++) store(sum + first + k * GV_LANES, multiply(sums[k], splat(scale)));
 }
 
-static void add_rows(const float *table, int64_t dim, const float *weights, const int32_t *ids, int count,
-                     float *sum) {
+static void sum_rows(const gv_rows *rows, const int32_t *ids, int count, float scale, float *sum) {
+    const int64_t dim = rows->dim;
     int64_t k = 0;
-    for (; k + 8 * GV_LANES <= dim; k += 8 * GV_LANES)
-        add_columns(table + k, dim, weights, ids, count, sum + k, 8);
-    for (; k + 4 * GV_LANES <= dim; k += 4 * GV_LANES)
-        add_columns(table + k, dim, weights, ids, count, sum + k, 4);
-    for (; k + GV_LANES <= dim; k += GV_LANES) add_columns(table + k, dim, weights, ids, count, sum + k, 1);
+    for (; k + 8 * GV_LANES <= dim; k += 8 * GV_LANES) sum_columns(rows, k, 8, ids, count, scale, sum);
+    for (; k + 4 * GV_LANES <= dim; k += 4 * GV_LANES) sum_columns(rows, k, 4, ids, count, scale, sum);
+    /* The last lanes overlap the ones before, and write the same numbers again. */
+    for (; k < dim && dim >= GV_LANES; k += GV_LANES)
+        sum_columns(rows, GV_MIN(k, dim - GV_LANES), 1, ids, count, scale, sum);
     for (; k < dim; k++) {
-        float column = sum[k];
-        for (int i = 0; i < count; i++) column += weights[ids[i]] * table[ids[i] * dim + k];
-        sum[k] = column;
+        float column = 0;
+        for (int i = 0; i < count; i++)
+            column += (rows->weights ? rows->weights[ids[i]] : 1) * rows->data[ids[i] * rows->stride + k];
+        sum[k] = column * scale;
     }
 }

@@ -59,4 +59,4 @@ GV_INLINE gv_cell *copy_where_less(gv_cell *out, const gv_cell *cells, lanes a, 
 
 #include "kernel_loops.h"
 
-const gv_kernel gv_portable_kernel = {"portable", run_tile, add_rows};
+const gv_kernel gv_portable_kernel = {"portable", run_tile, sum_rows};

@@ -109,28 +109,23 @@ gv_status gv_look_up(const gv_table *table, const gv_letters *letters, const gv_
 
 typedef struct {
     const gv_kernel *kernel;
-    const float *table, *weights;
+    gv_rows rows;
     const int32_t *ids;
     const int64_t *bounds;
-    int64_t dim, count;
+    int64_t count;
     int jobs;
     float *means;
 } average_request;
 
-static void sum_rows(const average_request *job, const int32_t *ids, int64_t count, float *sum) {
-    memset(sum, 0, sizeof *sum * (size_t)job->dim);
-    job->kernel->add_rows(job->table, job->dim, job->weights, ids, (int)count, sum);
-}
-
 /* A float32 sum stalls in a long sentence, so stretches of it are added in double. */
-static gv_status sum_many_rows(const average_request *job, const int32_t *ids, int64_t count, float *sum) {
-    double *total = calloc((size_t)job->dim, sizeof *total);
+static gv_status average_many(const average_request *job, const int32_t *ids, int64_t count, float *mean) {
+    double *total = calloc((size_t)job->rows.dim, sizeof *total);
     if (!total) return GV_NO_MEMORY;
     for (int64_t done = 0; done < count; done += ROWS_IN_FLOAT) {
-        sum_rows(job, ids + done, GV_MIN(count - done, ROWS_IN_FLOAT), sum);
-        for (int64_t k = 0; k < job->dim; k++) total[k] += sum[k];
+        job->kernel->sum_rows(&job->rows, ids + done, (int)GV_MIN(count - done, ROWS_IN_FLOAT), 1, mean);
+        for (int64_t k = 0; k < job->rows.dim; k++) total[k] += mean[k];
     }
-    for (int64_t k = 0; k < job->dim; k++) sum[k] = (float)total[k];
+    for (int64_t k = 0; k < job->rows.dim; k++) mean[k] = (float)(total[k] / (double)count);
     free(total);
     return GV_OK;
 }
@@ -140,18 +135,18 @@ static gv_status average_share(void *context, int index, int thread) {
     (void)thread;
     for (int64_t i = job.count * index / job.jobs; i < job.count * (index + 1) / job.jobs; i++) {
         const int64_t length = job.bounds[i + 1] - job.bounds[i];
-        float *mean = job.means + i * job.dim;
-        if (length <= ROWS_IN_FLOAT) sum_rows(&job, job.ids + job.bounds[i], length, mean);
-        else if (sum_many_rows(&job, job.ids + job.bounds[i], length, mean)) return GV_NO_MEMORY;
-        const float share = 1.0f / (float)GV_MAX(length, 1);
-        for (int64_t k = 0; k < job.dim; k++) mean[k] *= share;
+        const int32_t *ids = job.ids + job.bounds[i];
+        float *mean = job.means + i * job.rows.dim;
+        if (length <= ROWS_IN_FLOAT)
+            job.kernel->sum_rows(&job.rows, ids, (int)length, 1.0f / (float)GV_MAX(length, 1), mean);
+        else if (average_many(&job, ids, length, mean)) return GV_NO_MEMORY;
     }
     return GV_OK;
 }
 
-gv_status gv_average(const gv_kernel *kernel, const float *table, int64_t dim, const float *weights,
-                     const int32_t *ids, const int64_t *id_bounds, int64_t count, int threads, float *means) {
-    average_request job = {kernel, table, weights, ids, id_bounds, dim, count, jobs_for(id_bounds[count]),
-                           means};
-    return gv_parallel_for(average_share, &job, job.jobs, threads);
+gv_status gv_average(const gv_kernel *kernel, const gv_rows *rows, const int32_t *ids,
+                     const int64_t *id_bounds, int64_t count, int threads, float *means) {
+    const int jobs = jobs_for(id_bounds[count]);
+    average_request job = {kernel, *rows, ids, id_bounds, count, jobs, means};
+    return gv_parallel_for(average_share, &job, jobs, threads);
 }

@@ -20,8 +20,8 @@ typedef struct {
 gv_status gv_look_up(const gv_table *table, const gv_letters *letters, const gv_sentences *sentences,
                      int threads, int32_t *ids, int64_t *id_bounds, int64_t *unknown);
 
-/* Writes for each sentence the mean of weights[id] times row `id` of the table, or zeros. */
-gv_status gv_average(const gv_kernel *kernel, const float *table, int64_t dim, const float *weights,
-                     const int32_t *ids, const int64_t *id_bounds, int64_t count, int threads, float *means);
+/* Writes for each sentence the mean of its weighted rows, or zeros. */
+gv_status gv_average(const gv_kernel *kernel, const gv_rows *rows, const int32_t *ids,
+                     const int64_t *id_bounds, int64_t count, int threads, float *means);
 
 #endif

@@ -39,6 +39,8 @@ def usable_kernels() -> list[str]: ...
 def pack(items: Sequence[Any], of_tokens: bool) -> tuple[bytes, Array]:
     """Strings, or lists of tokens less the blank ones, as packed text with each item's bounds."""
 
+def unpack(packed: _Bytes) -> list[str]: ...
+
 class Table:
     """Numbered, counted words. One thread at a time may change it."""
 
@@ -110,5 +112,5 @@ def look_up(
     """The known tokens' ids, each sentence's bounds among them, and the number of unknown tokens."""
 
 def average(
-    kernel: str, table: Array, weights: Array, ids: Array, bounds: Array, threads: int, means: Array
+    kernel: str, table: Array, weights: Array | None, ids: Array, bounds: Array, threads: int, means: Array
 ) -> None: ...

@@ -2,7 +2,8 @@
 # cython: auto_pickle=False
 """The C core for Python: checks buffers, releases the GIL, turns a status into an exception."""
 
-from cpython.mem cimport PyMem_Calloc, PyMem_Free
+cimport cython
+from cpython.mem cimport PyMem_Calloc, PyMem_Free, PyMem_Realloc
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
@@ -13,7 +14,6 @@ cdef extern from "buffer.h" nogil:
         GV_OK, GV_NO_MEMORY, GV_NO_ROOM, GV_BAD_DATA
     ctypedef struct gv_buffer:
         void *data
-    gv_status gv_buffer_reserve(gv_buffer *, int64_t, int64_t)
     void gv_buffer_free(gv_buffer *)
     void gv_trim_heap()
 

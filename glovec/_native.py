@@ -125,8 +125,8 @@ class NativeFile:
         return np.require(self.stored(name, dtype).read().reshape(found), requirements="A")
 
     def words(self, prefix: str = "") -> tuple[list[str], Array | None]:
-        packed = self.array(f"{prefix}words", np.uint8, None).tobytes()
-        words = list(map(bytes.decode, packed.split(bytes([_core.TOKEN_END]))[:-1]))
+        packed = self.array(f"{prefix}words", np.uint8, None)
+        words = _core.unpack(packed)
         name = f"{prefix}counts"
         return words, self.array(name, np.int64, len(words)).copy() if name in self else None
 

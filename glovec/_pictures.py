@@ -16,7 +16,7 @@ from glovec._vectors import WordVectors
 
 MAX_LABEL_LENGTH = 30
 # Where a label may stand, in points from its dot, nearest first.
-LABEL_PLACES = [(side, rise) for rise in (0, 8, -8, 17, -17, 26, -26) for side in (5, -5)]
+LABEL_PLACES = [(side, rise) for rise in (0, 8, -8, 17, -17, 26, -26) for side in (6, -6)]
 
 
 def _new_axes(size: tuple[float, float]) -> Any:
@@ -67,7 +67,8 @@ def plot_words(
         for word in groups
     ]
     fonts = _fonts_for("".join(labels))
-    taken: list[Any] = []
+    box_at = import_extra("matplotlib.transforms", "plot").Bbox.from_bounds
+    taken = [box_at(x - 1, y - 1, 2, 2) for x, y in axes.transData.transform(points)]
     for number, (label, point) in enumerate(zip(labels, points, strict=True)):
         # A dollar sign would otherwise start a formula.
         note = axes.annotate(
@@ -93,10 +94,10 @@ def _on_plane(rows: Array) -> Array:
 
 
 def _place(note: Any, taken: list[Any]) -> Any:
-    """Moves a label to the first place where it covers no other, and returns its box."""
+    """Moves a label to the first place where it covers no dot or label, and returns its box."""
     for place in (*LABEL_PLACES, LABEL_PLACES[0]):
         note.set(position=place, ha="left" if place[0] > 0 else "right")
-        box = note.get_window_extent()
+        box = note.get_window_extent().expanded(1, 0.7).padded(2)
         if not box.count_overlaps(taken):
             break
     return box
@@ -107,8 +108,11 @@ def _fonts_for(labels: str) -> list[str]:
     manager = import_extra("matplotlib.font_manager", "plot")
     missing, families = set(map(ord, labels)), []
     fonts = sorted(manager.fontManager.ttflist, key=lambda font: (font.name != "DejaVu Sans", font.name))
-    for name in dict.fromkeys(font.name for font in fonts if "Last Resort" not in font.name):
-        path = manager.findfont(manager.FontProperties(family=[name]))
+    for name, path in {
+        f.name: f.fname
+        for f in fonts
+        if (f.weight, f.style) == (400, "normal") and "Last Resort" not in f.name
+    }.items():
         if covered := missing & manager.get_font(path).get_charmap().keys():
             families.append(name)
             missing -= covered

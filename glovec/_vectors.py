@@ -11,7 +11,7 @@ from glovec._formats import Contents, write_vectors
 from glovec._nearest import Best, cosines, inverse_norms, unit
 from glovec._tokenizers import for_pickle
 from glovec._types import Array, PathLike, Tokenizer
-from glovec._words import UnknownWordError, as_counts, as_words, index_of, is_made_up
+from glovec._words import UnknownWordError, as_counts, as_words, check_distinct, index_of, is_made_up
 
 Key: TypeAlias = "str | int | np.integer[Any]"
 KEY_TYPES = (str, int, np.integer)
@@ -42,8 +42,7 @@ class WordVectors:
         if not np.isfinite([matrix.min(initial=0), matrix.max(initial=0)]).all():
             raise ValueError("the vectors hold nan or inf")
         self._hold(Contents(listed, matrix, as_counts(counts, listed), tokenizer))
-        if len(set(listed)) < len(listed):
-            index_of(listed)
+        check_distinct(listed)
 
     def _hold(self, contents: Contents) -> None:
         self.index_to_key, self.counts, self.tokenizer = (contents.words, contents.counts, contents.tokenizer)

@@ -13,7 +13,7 @@ from glovec._errors import bad_file, check_integer, shorten
 from glovec._files import atomic_write, read_lines
 from glovec._resources import Resources
 from glovec._types import Array, CorpusLike, PathLike, Tokenizer
-from glovec._words import UnknownWordError, as_counts, as_words, index_of
+from glovec._words import UnknownWordError, as_counts, as_words, check_distinct, index_of
 
 
 class Vocabulary:
@@ -39,8 +39,7 @@ class Vocabulary:
         self.words = as_words(words)
         if not self.words or "" in self.words:
             raise ValueError("a vocabulary needs at least one word, and no empty one")
-        if len(set(self.words)) < len(self.words):
-            index_of(self.words)
+        check_distinct(self.words)
         self.counts: Array | None = as_counts(counts, self.words)
         self.tokenizer, self.encoding = tokenizer, encoding
 

@@ -1,5 +1,6 @@
 """Lists of words and their counts, as Vocabulary and WordVectors both hold them."""
 
+import collections
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -49,12 +50,17 @@ def as_words(words: Iterable[str]) -> list[str]:
     return listed if kinds <= {str} else [str(word) for word in listed]
 
 
+def check_distinct(words: list[str]) -> None:
+    # Sorting the hashes is faster and smaller than a set.
+    hashes = np.sort(np.fromiter(map(hash, words), np.int64, len(words)))
+    if np.any(hashes[1:] == hashes[:-1]):
+        ((word, times),) = collections.Counter(words).most_common(1)
+        if times > 1:
+            raise ValueError(f"the word {shorten(word)} is given more than once")
+
+
 def index_of(words: list[str]) -> dict[str, int]:
-    index = dict(zip(words, range(len(words)), strict=True))
-    if len(index) < len(words):
-        repeated = next(word for position, word in enumerate(words) if index[word] != position)
-        raise ValueError(f"the word {shorten(repeated)} is given more than once")
-    return index
+    return dict(zip(words, range(len(words)), strict=True))
 
 
 def as_counts(counts: Any, words: list[str]) -> Array | None:

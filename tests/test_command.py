@@ -112,7 +112,7 @@ def test_evaluate(command):
 def test_extras_are_not_imported_and_say_how_to_get_them(folder):
     shown = python(
         """if True:
-        import sys, glovec
+        import sys, glovec, glovec._cli
         assert set(sys.modules).isdisjoint("scipy gensim sklearn distributed matplotlib jieba tqdm".split())
         sys.modules["jieba"] = None
         try:

@@ -66,7 +66,7 @@ def test_examples_run_and_links_lead_somewhere(user_files, page):
 @pytest.mark.parametrize("name", ["Vocabulary", "Cooccurrence", "GloVe", "WordVectors", "SIF"])
 def test_docstrings(name):
     example = doctest.DocTestParser().get_doctest(
-        getattr(glovec, name).__doc__, dict(vars(glovec)), name, None, 0
+        getattr(glovec, name).__doc__, {n: getattr(glovec, n) for n in glovec.__all__}, name, None, 0
     )
     failed, tried = doctest.DocTestRunner().run(example)
     assert tried and not failed

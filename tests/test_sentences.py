@@ -20,7 +20,7 @@ from glovec._sentences import reading
 
 @pytest.fixture
 def sentences(lines, vectors, monkeypatch):
-    monkeypatch.setattr(reading, "SENTENCES_AT_ONCE", 128)
+    monkeypatch.setattr("glovec._sentences.sif.SENTENCES_AT_ONCE", 32)
     monkeypatch.setattr(reading, "SPOOLED_BYTES", 10_000)
     return [" ".join(word for word in line.split() if word in vectors) or "c0" for line in lines[:400]]
 

@@ -167,3 +167,10 @@ def test_a_bad_line_is_named(folder, vectors, evaluate, content):
     Path("set.txt").write_text(content)
     with pytest.raises(FormatError, match="line 2"):
         evaluate(vectors, "set.txt")
+
+
+@pytest.mark.parametrize("first", ["a\tb\tabout 1.5", "a\tb\tc\t1.5", "a\tb\tn/a", "\tb\t1.5"])
+def test_a_bad_first_line_is_not_taken_for_a_header(folder, vectors, first):
+    Path("set.txt").write_text(f"{first}\nc0\tc1\t2.5\n")
+    with pytest.raises(FormatError, match="line 1"):
+        glovec.evaluate_word_pairs(vectors, "set.txt")

@@ -7,8 +7,12 @@ cdef extern from "sentences.h" nogil:
         int forgiving
     gv_status gv_look_up(const gv_table *, const gv_letters *, const gv_sentences *, int, int32_t *,
                          int64_t *, int64_t *)
-    gv_status gv_average(const gv_kernel *, const float *, int64_t, const float *, const int32_t *,
-                         const int64_t *, int64_t, int, float *)
+    ctypedef struct gv_rows:
+        const float *data
+        const float *weights
+        int64_t dim, stride
+    gv_status gv_average(const gv_kernel *, const gv_rows *, const int32_t *, const int64_t *, int64_t,
+                         int, float *)
 
 
 def look_up(Table table, const uint8_t[::1] text, const int64_t[::1] bounds, int rule,
@@ -32,12 +36,14 @@ def look_up(Table table, const uint8_t[::1] text, const int64_t[::1] bounds, int
 def average(str kernel, const float[:, ::1] table, const float[::1] weights, const int32_t[::1] ids,
             const int64_t[::1] bounds, int threads, float[:, ::1] means):
     require_bounds(bounds, ids.shape[0], 0)
-    require(means.shape[0] == bounds.shape[0] - 1 and means.shape[1] == table.shape[1])
-    require(weights.shape[0] == table.shape[0])
+    require(means.shape[0] == bounds.shape[0] - 1 and means.shape[1] <= table.shape[1])
+    require(weights is None or weights.shape[0] == table.shape[0])
     require(not ids.shape[0] or np.asarray(ids).view(np.uint32).max() < table.shape[0])
+    cdef gv_rows rows = gv_rows(&table[0, 0], NULL, means.shape[1], table.shape[1])
+    if weights is not None:
+        rows.weights = &weights[0]
     cdef const gv_kernel *chosen = kernel_named(kernel)
     cdef gv_status status
     with nogil:
-        status = gv_average(chosen, &table[0, 0], table.shape[1], &weights[0], &ids[0], &bounds[0],
-                            means.shape[0], threads, &means[0, 0])
+        status = gv_average(chosen, &rows, &ids[0], &bounds[0], means.shape[0], threads, &means[0, 0])
     check(status)

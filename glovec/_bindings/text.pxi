@@ -44,18 +44,23 @@ cdef gv_letters to_letters(const uint32_t[::1] entries, bint needed) except *:
     return gv_letters(&entries[0], entries.shape[0])
 
 
+@cython.final
 cdef class Packer:
-    cdef gv_buffer buffer
-    cdef int64_t length
+    cdef char *data
+    cdef int64_t length, room
 
     def __dealloc__(self):
-        gv_buffer_free(&self.buffer)
+        PyMem_Free(self.data)
 
     cdef int add(self, const char *text, Py_ssize_t length, uint8_t end) except -1:
-        check(gv_buffer_reserve(&self.buffer, max(self.length + length + 1, 1 << 16), self.length))
-        cdef uint8_t *target = <uint8_t *>self.buffer.data + self.length
-        memcpy(target, text, length)
-        target[length] = end
+        if self.length + length >= self.room:
+            self.room = 2 * (self.length + length) + 64
+            grown = <char *>PyMem_Realloc(self.data, self.room)
+            if not grown:
+                raise MemoryError
+            self.data = grown
+        memcpy(self.data + self.length, text, length)
+        self.data[self.length + length] = end
         self.length += length + 1
         return 0
 
@@ -85,7 +90,17 @@ def pack(items, bint of_tokens):
             text = PyUnicode_AsUTF8AndSize(item, &length)
             packer.add(text, length, GV_TOKEN_END)
         ends[i] = packer.length
-    return (<char *>packer.buffer.data)[:packer.length] if packer.length else b"", bounds
+    return packer.data[:packer.length] if packer.length else b"", bounds
+
+
+def unpack(const uint8_t[::1] packed):
+    cdef list words = []
+    cdef Py_ssize_t i, start = 0
+    for i in range(packed.shape[0]):
+        if packed[i] == GV_TOKEN_END:
+            words.append((<const char *>&packed[start])[:i - start].decode("utf-8"))
+            start = i + 1
+    return words
 
 
 cdef class Table:

@@ -12,6 +12,7 @@ from glovec._files import read_lines
 from glovec._types import PathLike
 
 STS_SCORE_COLUMN = 4
+MISSING_VALUES = ("nan", "inf", "na", "n/a", "null", "none")
 Row = tuple[int, list[str]]  # the line's number, and its fields
 
 
@@ -78,17 +79,17 @@ def _is_number(field: str) -> bool:
 
 def _is_header(fields: list[str], score_column: int) -> bool:
     name = fields[score_column] if score_column < len(fields) else ""
-    return name[:1].isalpha() and name.lower() not in ("nan", "inf", "na", "n/a", "null", "none")
+    is_value = name.lower() in MISSING_VALUES or any(map(_is_number, name.split()))
+    return name[:1].isalpha() and not is_value
 
 
 def _read_rows(path: PathLike, encoding: str, separators: str, *, comments: bool) -> list[Row]:
     lines = ["" if comments and line.startswith("#") else line for line in read_lines(path, encoding)]
     sample = [line for line in lines if line.strip()][-50:]
 
-    def fit(separator: str) -> int:
-        return sum(
-            len(fields) > 2 and any(map(_is_number, fields)) for _, fields in _split(sample, separator)
-        )
+    def fit(separator: str) -> tuple[int, int]:
+        wide = [fields for _, fields in _split(sample, separator) if len(fields) > 2]
+        return sum(any(_is_number(field.replace(",", ".")) for field in fields) for fields in wide), len(wide)
 
     try:
         rows = [row for row in _split(lines, max(separators, key=fit)) if any(row[1])]
@@ -123,13 +124,17 @@ def _pairs(
 ) -> list[Pair]:
     left, right, score = columns
     pairs = []
-    for number, fields in rows[1:] if len(rows) > 1 and _is_header(rows[0][1], score) else rows:
+    has_header = len(rows) > 1 and width in (None, len(rows[0][1])) and _is_header(rows[0][1], score)
+    for number, fields in rows[has_header:]:
         if len(fields) <= max(columns) or width not in (None, len(fields)):
             problem = f"expected {expected}, set apart by tabs or commas, but found {len(fields)} fields"
+            problem += f" in {shorten(' '.join(fields))}"
             raise bad_file(path, f"{problem}; mend or remove the line", number)
         if not _is_number(fields[score]):
             raise bad_file(
                 path, f"the score {shorten(fields[score])} is not a number; write it as in 7.5", number
             )
+        if not fields[left] or not fields[right]:
+            raise bad_file(path, "one of the pair is empty; mend or remove the line", number)
         pairs.append(Pair(fields[left], fields[right], float(fields[score])))
     return pairs

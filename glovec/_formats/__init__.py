@@ -13,7 +13,7 @@ from glovec._formats.rows import MAX_DIM, MAX_WORD_BYTES, Contents, Request
 from glovec._formats.source import open_source
 from glovec._tokenizers import name_of
 from glovec._types import PathLike
-from glovec._words import as_counts, index_of
+from glovec._words import as_counts, check_distinct
 
 __all__ = [
     "FORMATS",
@@ -63,8 +63,7 @@ def native_contents(file: _native.NativeFile, prefix: str = "") -> Contents:
     tokenizer = file.settings["vectors_tokenizer"]
     if not vectors.shape[1] or not isinstance(tokenizer, str | None):
         raise ValueError("no columns, or a bad tokenizer")
-    if len(set(words)) < len(words):
-        index_of(words)
+    check_distinct(words)
     return Contents(words, vectors, as_counts(counts, words), tokenizer)
 
 

@@ -109,6 +109,8 @@ class Source:
             line = next(n for n, label in zip(lines, labels, strict=False) if len(label) > MAX_WORD_BYTES)
             raise self.error(f"a word is over the limit of {MAX_WORD_BYTES:,} bytes", line)
         try:
+            if (encoding, errors) == ("utf-8", "strict"):
+                return list(map(bytes.decode, labels))
             return [label.decode(encoding, errors) for label in labels]
         except UnicodeDecodeError as error:
             raise self.error(

@@ -17,8 +17,8 @@ from glovec._types import Array, PathLike
 from glovec._vectors import WordVectors
 
 
-def _average(table: Array, weights: Array, batch: Batch, threads: int, out: Array | None = None) -> Array:
-    means = np.empty((batch.size, table.shape[1]), np.float32) if out is None else out
+def _average(table: Array, weights: Array | None, batch: Batch, threads: int, means: Array) -> Array:
+    """The table may have more columns than the `means`."""
     _core.average(kernel_name(), table, weights, batch.ids, batch.bounds, threads, means)
     return means
 
@@ -28,9 +28,10 @@ def add_moments(
 ) -> Moments:
     narrow = weights.astype(np.float32)
     for batch in batches:
-        moments = moments.plus(
-            _average(vectors, narrow, batch, threads), int(np.count_nonzero(np.diff(batch.bounds)))
+        means = _average(
+            vectors, narrow, batch, threads, np.empty((batch.size, vectors.shape[1]), np.float32)
         )
+        moments = moments.plus(means, batch.with_tokens)
     if not np.isfinite(moments.gram).all():
         raise ValueError("the vectors hold nan or inf")
     return moments
@@ -56,13 +57,15 @@ class Model:
         return Reader(self.vectors, self.settings["tokenizer"])
 
     @functools.cached_property
-    def _folded(self) -> tuple[Array, Array]:
+    def _folded(self) -> tuple[Array, Array | None]:
         vectors = self.vectors.vectors
         if not len(self.projection.components) and not len(self.projection.whitening):
             return vectors, self.weights.astype(np.float32)
-        return self.projection.fold(vectors, self.weights), np.ones(len(vectors), np.float32)
+        return self.projection.fold(vectors, self.weights), None
 
     def embed(self, batch: Batch, threads: int, out: Array | None = None) -> Array:
+        if out is None:
+            out = np.empty((batch.size, self.vectors.vector_size), np.float32)
         return _average(*self._folded, batch, threads, out)
 
     def save(self, path: PathLike) -> None:

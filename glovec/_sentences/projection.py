@@ -67,12 +67,16 @@ class Projection(NamedTuple):
         return cls(components, shares, centre, whitening)
 
     def fold(self, vectors: Array, weights: Array) -> Array:
-        """A table whose plain means are finished sentence vectors, since every step is affine."""
-        table = allocate(vectors.size, np.float32).reshape(vectors.shape)
+        """A table whose plain means are finished sentence vectors, since every step is affine.
+
+        Its rows are padded to whole cache lines.
+        """
+        size, dim = vectors.shape
+        table = allocate(size * (dim + -dim % 16), np.float32).reshape(size, -1)
         for start in range(0, len(vectors), ROWS_AT_ONCE):
             part = slice(start, start + ROWS_AT_ONCE)
             rows = vectors[part] * weights[part, None]
             if len(self.components):
                 rows -= np.dot(rows @ self.components.T * self.shares, self.components)
-            table[part] = (rows - self.centre) @ self.whitening if len(self.whitening) else rows
+            table[part, :dim] = (rows - self.centre) @ self.whitening if len(self.whitening) else rows
         return table

@@ -18,7 +18,6 @@ from glovec._types import Array, Tokenizer
 from glovec._vectors import WordVectors
 
 NAMES = ("auto", *_tokenizers.NAMES)
-SENTENCES_AT_ONCE = 4096
 LENGTH_AT_ONCE = 1 << 22  # in characters or tokens, of sentences that come from a stream
 SPOOLED_BYTES = 1 << 20
 LOW_COVERAGE, FEWEST_TOKENS_TO_JUDGE = 0.5, 10
@@ -34,9 +33,13 @@ class Batch(NamedTuple):
     def size(self) -> int:
         return len(self.bounds) - 1
 
+    @property
+    def with_tokens(self) -> int:
+        return int(np.count_nonzero(np.diff(self.bounds)))
 
-def in_groups(sentences: Any, encoding: str) -> Iterator[list[Any]]:
-    """Lists of sentences that are all strings or all something else."""
+
+def in_groups(sentences: Any, encoding: str, size: int) -> Iterator[list[Any]]:
+    """Lists of up to `size` sentences that are all strings or all something else."""
     if isinstance(sentences, str):
         sentences = [sentences]
     elif isinstance(sentences, os.PathLike):
@@ -47,22 +50,18 @@ def in_groups(sentences: Any, encoding: str) -> Iterator[list[Any]]:
         sentences = np.asarray(sentences, object).ravel()
     elif isinstance(sentences, bytes) or not isinstance(sentences, Iterable):
         raise TypeError(f"expected a str, a Path or an iterable of sentences, not {type(sentences).__name__}")
-    take = _take if isinstance(sentences, Sized) else _take_within_length
+    take = list if isinstance(sentences, Sized) else _take_within_length
     rest = iter(sentences)
-    while group := take(rest):
+    while group := take(itertools.islice(rest, size)):
         if len(set(map(type, group))) == 1:
             yield group
         else:
             yield from (list(run) for _, run in itertools.groupby(group, lambda s: isinstance(s, str)))
 
 
-def _take(sentences: Iterator[Any]) -> list[Any]:
-    return list(itertools.islice(sentences, SENTENCES_AT_ONCE))
-
-
 def _take_within_length(sentences: Iterator[Any]) -> list[Any]:
     group, length = [], 0
-    for sentence in itertools.islice(sentences, SENTENCES_AT_ONCE):
+    for sentence in sentences:
         group.append(sentence if isinstance(sentence, str) else as_tokens(sentence))
         if (length := length + len(group[-1])) > LENGTH_AT_ONCE:
             break
@@ -112,6 +111,7 @@ class Spool:
     def __init__(self, batches: Iterable[Batch], sentences: Any) -> None:
         shelf = Shelf(math.inf if isinstance(sentences, Sized) else SPOOLED_BYTES, None)
         self._stored = [(shelf.put(batch.ids), shelf.put(batch.bounds)) for batch in batches]
+        _core.trim_heap()
         self.size = sum(len(bounds) - 1 for _, bounds in self._stored)
 
     def __iter__(self) -> Iterator[Batch]:

@@ -21,6 +21,7 @@ from glovec._types import Array, Document, PathLike, Tokenizer
 from glovec._vectors import WordVectors
 
 Sentences = str | os.PathLike[str] | Iterable[Document]
+SENTENCES_AT_ONCE = 4096
 FITTED_SETTINGS = ("weighting", "a", "components", "whiten", "tokenizer")
 
 
@@ -88,8 +89,9 @@ class SIF(Estimator):
     def transform(self, sentences: Sentences) -> Array:
         """A float32 row for each sentence: zeros for one with no known token."""
         model = self._model
+        # Large batches keep threads from waiting on the same fresh page of the result.
         size = len(sentences) if isinstance(sentences, Sized) and not isinstance(sentences, str) else None
-        return self._stack(model, self._read(model.reader, sentences), size)
+        return self._stack(model, self._read(model.reader, sentences, 8 * SENTENCES_AT_ONCE), size)
 
     def fit_transform(self, sentences: Sentences, y: Any = None) -> Array:
         spool = self._fit_and_keep(sentences)
@@ -112,7 +114,7 @@ class SIF(Estimator):
         units, topn = unit(self.transform(queries)), check_integer("topn", topn, 1)
         best, done = Best(len(units), 0), 0
         texts: dict[int, Any] = {}
-        for group in in_groups(sentences, self.encoding):
+        for group in in_groups(sentences, self.encoding, SENTENCES_AT_ONCE):
             rows = model.embed(model.reader.read(group, threads), threads)
             best.widen(min(topn, done + len(group)))
             best.search(units, rows, inverse_norms(rows), done)
@@ -220,9 +222,9 @@ class SIF(Estimator):
             Projection.learn(moments, 0, False, False),
         )
 
-    def _read(self, reader: Reader, sentences: Sentences) -> Iterator[Batch]:
+    def _read(self, reader: Reader, sentences: Sentences, size: int | None = None) -> Iterator[Batch]:
         threads = resolve_threads(self.threads)
-        for group in in_groups(sentences, self.encoding):
+        for group in in_groups(sentences, self.encoding, size or SENTENCES_AT_ONCE):
             yield reader.read(group, threads)
         reader.warn_of_low_coverage()
 

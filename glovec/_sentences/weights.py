@@ -48,7 +48,7 @@ def _usif(shares: Array, batches: Iterable[Batch]) -> Array:
     tokens = sentences = 0
     for batch in batches:
         tokens += len(batch.ids)
-        sentences += int(np.count_nonzero(np.diff(batch.bounds)))
+        sentences += batch.with_tokens
     size, mean_length = len(shares), max(tokens, 1) / max(sentences, 1)
     frequent = min(float(np.mean(shares > 1 - (1 - 1 / size) ** mean_length)), 1 - 1 / size)
     # a / (p + a/2) with a = (1 - s) / (s V/2), multiplied through so that s may be 0.

@@ -13,6 +13,7 @@ import atheris
 
 with atheris.instrument_imports(include=["glovec"]):
     import glovec
+    import glovec._cli  # imports all the rest
     from glovec import _files
     from glovec._evaluation import files
 
