@@ -1,6 +1,7 @@
 """Text file to vector file: glovec beside Stanford's four programs, at their demo's settings."""
 
 import argparse
+import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -14,45 +15,28 @@ RECORD = np.dtype([("word", "<i4"), ("context", "<i4"), ("value", "<f8")])
 RECORDS_AT_ONCE = 1 << 16
 
 
-def run_stanford(
-    programs: Path, corpus: Path, settings: dict[str, Any], epochs: int, work: Path
-) -> dict[str, Run]:
-    programs, vocabulary, counts = programs.resolve(), work / "vocab.txt", work / "cooccurrence.bin"
+def count_with_stanford(programs: Path, corpus: Path, work: Path) -> dict[str, Run]:
+    counts = work / "cooccurrence.bin"
     stages = {
-        "vocab_count": (["-min-count", settings["min_count"]], corpus, vocabulary),
-        "cooccur": (["-memory", 4.0, "-window-size", settings["window"]], corpus, counts),
+        "vocab_count": (["-min-count", DEMO["min_count"]], corpus, work / "vocab.txt"),
+        "cooccur": (["-memory", 4.0, "-window-size", DEMO["window"]], corpus, counts),
         "shuffle": (["-memory", 4.0, "-seed", 1], counts, work / "cooccurrence.shuf.bin"),
-        "glove": (
-            [
-                "-threads",
-                settings["threads"],
-                "-x-max",
-                settings["x_max"],
-                "-iter",
-                epochs,
-                "-vector-size",
-                settings["dim"],
-                "-binary",
-                2,
-                "-seed",
-                1,
-            ],
-            None,
-            None,
-        ),
     }
-    runs = {
-        name: run([programs / name, "-verbose", 0, *more], source, sink, work)
+    return {
+        name: run([programs.resolve() / name, "-verbose", 0, *more], source, sink, work)
         for name, (more, source, sink) in stages.items()
     }
-    if epochs < settings["epochs"]:
-        # Starting up and writing the vectors happen once, so they are timed apart.
-        fixed = run(
-            [programs / "glove", "-iter", 0, "-save-file", "untrained", *stages["glove"][0]], cwd=work
-        ).seconds
-        seconds = fixed + (runs["glove"].seconds - fixed) * settings["epochs"] / epochs
-        runs["glove"] = runs["glove"]._replace(seconds=seconds)
-    return runs
+
+
+def train_with_stanford(programs: Path, settings: dict[str, Any], epochs: int, work: Path) -> Run:
+    command = [programs.resolve() / "glove", "-verbose", 0, "-binary", 2, "-seed", 1]
+    command += ["-threads", settings["threads"], "-x-max", settings["x_max"], "-vector-size", settings["dim"]]
+    some = run([*command, "-iter", epochs], cwd=work)
+    if epochs == settings["epochs"]:
+        return some
+    # Starting up and writing the vectors happen once, so they are timed apart.
+    fixed = run([*command, "-iter", 0], cwd=work).seconds
+    return some._replace(seconds=fixed + (some.seconds - fixed) * settings["epochs"] / epochs)
 
 
 def stanford_loss(work: Path, settings: dict[str, Any]) -> float:
@@ -77,58 +61,82 @@ def compare_counts(counts: glovec.Cooccurrence, work: Path) -> str:
     return f"the same {len(counts.vocabulary):,} words and {counts.nnz:,} cells; values within {worst:.1e}"
 
 
+def report_whole_jobs(
+    options: argparse.Namespace, settings: dict[str, Any], before: float, work: Path
+) -> float:
+    """`before` is the time of Stanford's first three programs. Returns that of its glove."""
+    train = [*GLOVEC, "train", options.corpus, "-o", work / "glovec.txt"]
+    whole = median_run(3, [*train, *flags(settings)])
+    print(f"dim {settings['dim']}\n  {'glovec, whole job':<30}{whole}  (median of 3)")
+    if settings["dim"] == options.dim[0]:
+        single = median_run(3, [*train, *flags(settings | {"threads": 1})])
+        print(f"  {'on one thread':<30}{single}  {single.seconds / whole.seconds:.2f}x as long")
+    times = []
+    for programs in options.programs:
+        glove = train_with_stanford(programs, settings, options.stanford_epochs, work)
+        times.append(glove.seconds)
+        total = before + glove.seconds
+        print(
+            f"  {str(programs / 'glove')[-29:]:<30}{glove}  whole job {total:.0f} s: {total / whole.seconds:.0f}x"
+        )
+        if options.stanford_epochs == settings["epochs"]:
+            print(
+                f"  its J: {run([sys.executable, *sys.argv, '--loss-in', work, settings['dim']]).output}",
+                end="",
+            )
+    return times[0]
+
+
+def report_stages(options: argparse.Namespace, stanford: dict[str, float], work: Path) -> None:
+    corpus, threads = options.corpus, options.threads
+    build, count = glovec.Vocabulary.build, glovec.Cooccurrence.count
+    reading, vocabulary = timed(lambda: build(corpus, min_count=DEMO["min_count"], threads=threads))
+    counting, counts = timed(lambda: count(corpus, vocabulary, window=DEMO["window"], threads=threads))
+    ratio = (stanford["vocab_count"] + stanford["cooccur"]) / (reading + counting)
+    print(f"glovec by stage, dim {options.dim[0]}\n  {'vocabulary':<30}{reading:9.2f} s")
+    print(f"  {'counting':<30}{counting:9.2f} s  {ratio:.1f}x for the two")
+    for solver in ("fast", "reference"):
+        model = glovec.GloVe(solver=solver, **DEMO | {"dim": options.dim[0], "threads": threads})
+        seconds, _ = timed(lambda model=model: model.fit(counts))
+        print(
+            f"  {solver:<30}{seconds:9.2f} s  {stanford['glove'] / seconds:.1f}x, J {model.loss(counts):.5f}"
+        )
+    print(f"  {'saving':<30}{timed(lambda: model.vectors_.save(work / 'glovec.txt'))[0]:9.2f} s")
+    print(compare_counts(counts, work))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="plain text")
-    parser.add_argument("programs", type=Path, help="the folder that holds Stanford's programs")
-    parser.add_argument("--dim", type=int, default=DEMO["dim"])
+    parser.add_argument(
+        "programs",
+        type=Path,
+        nargs="+",
+        help="the folder of Stanford's programs; of further builds, only glove is run",
+    )
+    parser.add_argument("--dim", type=int, nargs="+", default=[DEMO["dim"]])
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--stanford-epochs", type=int, default=1, help="how many of the 15 to time")
-    parser.add_argument("--no-reference", action="store_true", help="leave out our reference solver")
+    parser.add_argument("--loss-in", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
-    settings = DEMO | {"dim": options.dim, "threads": options.threads}
+    if options.loss_in:
+        print(f"{stanford_loss(Path(options.loss_in[0]), DEMO | {'dim': int(options.loss_in[1])}):.5f}")
+        return
+    if options.stanford_epochs < DEMO["epochs"]:
+        print(
+            f"Stanford's glove is multiplied up from {options.stanford_epochs} of its 15 epochs, so has no J."
+        )
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
-        train = [*GLOVEC, "train", options.corpus, "-o", work / "glovec.txt"]
-        whole = median_run(3, [*train, *flags(settings)])
-        single = median_run(3, [*train, *flags(settings | {"threads": 1})])
-        stanford = run_stanford(options.programs, options.corpus, settings, options.stanford_epochs, work)
-        total = Run(
-            sum(one.seconds for one in stanford.values()), max(one.megabytes for one in stanford.values())
-        )
-        print(f"Stanford, {settings}")
-        for name, one in (stanford | {"whole job": total}).items():
-            print(f"  {name:<12}{one}")
-        if options.stanford_epochs < settings["epochs"]:
-            print(f"  glove's time is multiplied up from {options.stanford_epochs} epochs, so it has no J")
-        else:
-            print(f"  J {stanford_loss(work, settings):.5f}")
-        print(f"glovec\n  {'whole job':<12}{whole}  {total.seconds / whole.seconds:.0f}x (median of 3)")
-        print(f"  {'one thread':<12}{single}  {single.seconds / whole.seconds:.2f}x as long")
-        report_stages(options, settings, stanford, work)
-
-
-def report_stages(
-    options: argparse.Namespace, settings: dict[str, Any], stanford: dict[str, Run], work: Path
-) -> None:
-    corpus, threads = options.corpus, options.threads
-    reading, vocabulary = timed(
-        lambda: glovec.Vocabulary.build(corpus, min_count=settings["min_count"], threads=threads)
-    )
-    counting, counts = timed(
-        lambda: glovec.Cooccurrence.count(corpus, vocabulary, window=settings["window"], threads=threads)
-    )
-    ratio = (stanford["vocab_count"].seconds + stanford["cooccur"].seconds) / (reading + counting)
-    print(
-        f"  {'vocabulary':<12}{reading:9.2f} s\n  {'counting':<12}{counting:9.2f} s  {ratio:.1f}x for the two"
-    )
-    for solver in ["fast"] if options.no_reference else ["fast", "reference"]:
-        model = glovec.GloVe(solver=solver, **settings)
-        seconds, _ = timed(lambda model=model: model.fit(counts))
-        ratio = stanford["glove"].seconds / seconds
-        print(f"  {solver:<12}{seconds:9.2f} s  {ratio:.1f}x, J {model.loss(counts):.5f}")
-    print(f"  {'saving':<12}{timed(lambda: model.vectors_.save(work / 'glovec.txt'))[0]:9.2f} s")
-    print(compare_counts(counts, work))
+        runs = count_with_stanford(options.programs[0], options.corpus, work)
+        for name, one in runs.items():
+            print(f"  {name:<30}{one}")
+        stanford = {name: one.seconds for name, one in runs.items()}
+        before = sum(stanford.values())
+        for dim in options.dim:
+            settings = DEMO | {"dim": dim, "threads": options.threads}
+            stanford.setdefault("glove", report_whole_jobs(options, settings, before, work))
+        report_stages(options, stanford, work)
 
 
 if __name__ == "__main__":

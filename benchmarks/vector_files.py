@@ -9,6 +9,7 @@ from pathlib import Path
 from measure import run, timed
 
 ROWS = 400_000
+GENSIM_ASKS_ONE_IN = 10  # it answers one question at a time, for minutes in all
 
 
 def generate(path: Path, questions: Path, dim: int) -> dict[str, float]:
@@ -41,13 +42,19 @@ def with_glovec(path: Path, questions: Path, dim: int) -> dict[str, float]:
 def with_gensim(path: Path, questions: Path, dim: int) -> dict[str, float]:
     from gensim.models import KeyedVectors
 
+    def answering(lines: list[str]) -> float:
+        path.with_suffix(".questions").write_text("\n".join([": all", *lines]))
+        return timed(lambda: vectors.evaluate_word_analogies(path.with_suffix(".questions")))[0]
+
+    asked = [line for line in questions.read_text().splitlines() if not line.startswith(":")]
     load, vectors = timed(lambda: KeyedVectors.load_word2vec_format(path, no_header=True))
     return {
         "load": load,
         "save": timed(
             lambda: vectors.save_word2vec_format(str(path.with_suffix(".theirs")), write_header=False)
         )[0],
-        "analogies": timed(lambda: vectors.evaluate_word_analogies(questions))[0],
+        "analogies": (fixed := answering(asked[:1]))
+        + (answering(asked[::GENSIM_ASKS_ONE_IN]) - fixed) * GENSIM_ASKS_ONE_IN,
     }
 
 
@@ -74,6 +81,7 @@ def main() -> None:
         )
     for job, seconds in theirs.items():
         print(f"{job:<10} gensim {seconds:7.2f} s  glovec {ours[job]:6.2f} s  {seconds / ours[job]:5.1f}x")
+    print(f"gensim's analogies are multiplied up from one question in {GENSIM_ASKS_ONE_IN}")
     print(f"native file, opened and one word looked up: {ours['native']:.2f} s")
     print(
         f"loading adds {loaded - bare:.0f} MB: {(loaded - bare) / sum(sizes.values()):.2f} times "
