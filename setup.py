@@ -27,6 +27,8 @@ class BuildCore(build_ext):
         core.sources = cythonize([core], build_dir=self.build_temp)[0].sources
         msvc = self.compiler.compiler_type == "msvc"
         core.extra_compile_args += MSVC_FLAGS if msvc else UNIX_FLAGS
+        if not msvc and "CFLAGS" not in os.environ:
+            core.extra_compile_args.append("-g0")  # Python's own -g doubles the time to install
         if msvc:
             openmp = ["/openmp"], []
         elif sys.platform == "darwin":

@@ -8,7 +8,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from measure import DEMO, GLOVEC, flags, median_run, python, run
+from measure import DEMO, GLOVEC, flags, median_runs, python, run
 
 COPIES = 10
 SWAPPED_FROM_RANK = 100
@@ -69,10 +69,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         free, tight, large = (Path(folder, name) for name in ("free.txt", "tight.txt", "large.txt"))
         train = [*GLOVEC, "train", *flags(DEMO)]
-        print(f"{'no limit':<22}{median_run(3, [*train, options.corpus, '-o', free])}")
-        print(
-            f"{'--memory 256MB':<22}{median_run(3, [*train, options.corpus, '-o', tight, '--memory=256MB'])}"
+        runs = median_runs(
+            [*train, options.corpus, "-o", free], [*train, options.corpus, "-o", tight, "--memory=256MB"]
         )
+        print(f"{'no limit':<22}{runs[0]}\n{'--memory 256MB':<22}{runs[1]}")
         print("the same vectors" if filecmp.cmp(free, tight, shallow=False) else "THE VECTORS DIFFER")
         run([sys.executable, __file__, options.corpus, "--enlarge-to", large])
         print(f"{'large, --memory 2GB':<22}{run([*train, large, '-o', tight, '--memory=2GB'])}")

@@ -46,10 +46,14 @@ def run(
         return Run(seconds, megabytes, sink.read().decode())
 
 
-def median_run(repeats: int, command: list[Any]) -> Run:
-    """The median time, and the highest peak."""
-    runs = sorted(run(command) for _ in range(repeats))
-    return runs[len(runs) // 2]._replace(megabytes=max(one.megabytes for one in runs))
+def median_runs(*commands: list[Any], repeats: int = 3) -> list[Run]:
+    """Each command's median time and highest peak. They take turns, so that noise hits them alike."""
+    os.sync()  # or writing back an earlier step's files would take a core
+    rounds = [[run(command) for command in commands] for _ in range(repeats)]
+    return [
+        sorted(runs)[repeats // 2]._replace(megabytes=max(one.megabytes for one in runs))
+        for runs in zip(*rounds, strict=True)
+    ]
 
 
 def python(code: str, *arguments: Any) -> list[Any]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from measure import DEMO, GLOVEC, Run, flags, median_run, run, timed
+from measure import DEMO, GLOVEC, Run, flags, median_runs, run, timed
 
 import glovec
 
@@ -66,19 +66,17 @@ def report_whole_jobs(
 ) -> float:
     """`before` is the time of Stanford's first three programs. Returns that of its glove."""
     train = [*GLOVEC, "train", options.corpus, "-o", work / "glovec.txt"]
-    whole = median_run(3, [*train, *flags(settings)])
+    counts = [settings["threads"], 1] if settings["dim"] == options.dim[0] else [settings["threads"]]
+    whole, *others = median_runs(*([*train, *flags(settings | {"threads": n})] for n in counts))
     print(f"dim {settings['dim']}\n  {'glovec, whole job':<30}{whole}  (median of 3)")
-    if settings["dim"] == options.dim[0]:
-        single = median_run(3, [*train, *flags(settings | {"threads": 1})])
+    for single in others:
         print(f"  {'on one thread':<30}{single}  {single.seconds / whole.seconds:.2f}x as long")
     times = []
     for programs in options.programs:
         glove = train_with_stanford(programs, settings, options.stanford_epochs, work)
         times.append(glove.seconds)
-        total = before + glove.seconds
-        print(
-            f"  {str(programs / 'glove')[-29:]:<30}{glove}  whole job {total:.0f} s: {total / whole.seconds:.0f}x"
-        )
+        total, name = before + glove.seconds, str(programs / "glove")[-29:]
+        print(f"  {name:<30}{glove}  whole job {total:.0f} s: {total / whole.seconds:.0f}x")
         if options.stanford_epochs == settings["epochs"]:
             print(
                 f"  its J: {run([sys.executable, *sys.argv, '--loss-in', work, settings['dim']]).output}",

@@ -35,7 +35,8 @@ def with_glovec(path: Path, questions: Path, dim: int) -> dict[str, float]:
         "load": load,
         "save": timed(lambda: vectors.save(path.with_suffix(".ours")))[0],
         "analogies": timed(lambda: evaluate_analogies(vectors, questions))[0],
-        "native": timed(lambda: load_vectors(native)["king"])[0],
+        "native": timed(lambda: load_vectors(native))[0],
+        "first word": timed(lambda: load_vectors(native)["king"])[0],
     }
 
 
@@ -82,7 +83,7 @@ def main() -> None:
     for job, seconds in theirs.items():
         print(f"{job:<10} gensim {seconds:7.2f} s  glovec {ours[job]:6.2f} s  {seconds / ours[job]:5.1f}x")
     print(f"gensim's analogies are multiplied up from one question in {GENSIM_ASKS_ONE_IN}")
-    print(f"native file, opened and one word looked up: {ours['native']:.2f} s")
+    print(f"native file: opens in {ours['native']:.2f} s, or {ours['first word']:.2f} s with a first look-up")
     print(
         f"loading adds {loaded - bare:.0f} MB: {(loaded - bare) / sum(sizes.values()):.2f} times "
         f"the matrix's {sizes['matrix']:.0f} MB and the words' {sizes['words']:.0f} MB"

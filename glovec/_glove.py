@@ -113,6 +113,8 @@ class GloVe(Estimator):
         if saved is not None:
             saved.check(counts, resources)
         state = (saved and saved.state) or _new_state(settings, counts, start, resources)
+        if not isinstance(corpus_or_cooccurrence, Cooccurrence):
+            state.vocabulary.tokenizer = self.tokenizer  # a checkpoint cannot hold a callable
         try:
             self._train(state, counts, resources, callback, saved, client)
         except BaseException:

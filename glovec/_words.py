@@ -1,6 +1,5 @@
 """Lists of words and their counts, as Vocabulary and WordVectors both hold them."""
 
-import collections
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -50,13 +49,18 @@ def as_words(words: Iterable[str]) -> list[str]:
     return listed if kinds <= {str} else [str(word) for word in listed]
 
 
+def repeated_rows(words: list[str]) -> list[int]:
+    """Where a word stands that stood earlier too. Sorting hashes is faster and smaller than a set."""
+    hashes = np.fromiter(map(hash, words), np.int64, len(words))
+    ordered = np.sort(hashes)
+    suspects = np.flatnonzero(np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]])).tolist()
+    first: dict[str, int] = {}
+    return [row for row in suspects if first.setdefault(words[row], row) != row]
+
+
 def check_distinct(words: list[str]) -> None:
-    # Sorting the hashes is faster and smaller than a set.
-    hashes = np.sort(np.fromiter(map(hash, words), np.int64, len(words)))
-    if np.any(hashes[1:] == hashes[:-1]):
-        ((word, times),) = collections.Counter(words).most_common(1)
-        if times > 1:
-            raise ValueError(f"the word {shorten(word)} is given more than once")
+    if repeats := repeated_rows(words):
+        raise ValueError(f"the word {shorten(words[repeats[0]])} is given more than once")
 
 
 def index_of(words: list[str]) -> dict[str, int]:

@@ -30,7 +30,7 @@ def look_up(Table table, const uint8_t[::1] text, const int64_t[::1] bounds, int
         status = gv_look_up(
             &table.state.table, &characters, &sentences, threads, &ids[0], &id_bounds[0], &unknown)
     check(status)
-    return result[0][:id_bounds[sentences.count]].copy(), result[1], unknown
+    return result[0][:id_bounds[sentences.count]], result[1], unknown
 
 
 def average(str kernel, const float[:, ::1] table, const float[::1] weights, const int32_t[::1] ids,

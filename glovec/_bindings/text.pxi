@@ -1,5 +1,9 @@
 cdef extern from "Python.h":
     const char *PyUnicode_AsUTF8AndSize(object, Py_ssize_t *) except NULL
+    PyObject *PyList_GetItem(object, Py_ssize_t) except NULL
+
+cdef extern from "common.h":
+    void GV_PREFETCH(const void *)
 
 cdef extern from "tokens.h" nogil:
     enum:
@@ -83,7 +87,9 @@ def pack(items, bint of_tokens):
     bounds = np.zeros(count + 1, np.int64)
     cdef int64_t[::1] ends = bounds[1:]
     for i in range(count):
-        item = items[i]
+        if i + 8 < len(items):
+            GV_PREFETCH(PyList_GetItem(items, i + 8))
+        item = <object>PyList_GetItem(items, i)
         if of_tokens:
             packer.add_tokens(item)
         else:

@@ -12,7 +12,7 @@ from glovec._cooccurrence import Cooccurrence
 from glovec._corpus import TextFile
 from glovec._errors import import_extra
 from glovec._files import check_writable
-from glovec._formats import check_output
+from glovec._formats import check_output, check_words
 from glovec._glove import GloVe
 from glovec._loading import load_vectors
 from glovec._solvers import DEFAULT_RATES
@@ -63,7 +63,7 @@ def add_commands(commands: Any) -> None:
 def train(options: Options) -> None:
     """train word vectors on a corpus"""
     started = time.perf_counter()
-    check_output(options.output, options.format, options.digits)
+    format, _ = check_output(options.output, options.format, options.digits)
     if options.save_vocab:
         check_writable(options.save_vocab)
     for output in filter(None, (options.output, options.save_vocab)):
@@ -73,6 +73,8 @@ def train(options: Options) -> None:
     init = options.init and load_vectors(options.init)
     if init:
         settings.setdefault("dim", init.vector_size)
+        if format != "native":
+            check_words(init.index_to_key, format)
     with _client(options.scheduler) as client:
         model = GloVe(**settings).fit(
             _corpus(options.corpus), checkpoint=options.checkpoint, init=init, client=client

@@ -7,9 +7,11 @@ import numpy as np
 from glovec import _core
 from glovec._errors import shorten, warn
 from glovec._types import Array, Tokenizer
+from glovec._words import repeated_rows
 
 MAX_WORD_BYTES = _core.MAX_TOKEN_BYTES
 MAX_DIM = 100_000
+NUMBERS_MOVED_AT_ONCE = 1 << 18
 
 
 class Contents(NamedTuple):
@@ -35,13 +37,12 @@ class Rows:
             expected = 0
         self._matrix = np.empty((int(min(expected, self._limit)), dim), np.float32)
         self._words: list[str] = []
-        self._seen: set[str] = set()
-        self._repeats: list[str] = []
+        self._missing = set(request.words or ())
         self.read = 0
 
     def wanted(self, most: int) -> int:
         """How many more rows to read, up to `most`."""
-        if self._wanted is not None and len(self._words) == len(self._wanted):
+        if self._wanted is not None and not self._missing:
             return 0
         return int(min(most, self._limit - self.read))
 
@@ -59,28 +60,28 @@ class Rows:
     def add(self, words: list[str]) -> None:
         """Takes the rows that were put in `room`."""
         self.read += len(words)
+        if self._wanted is None:
+            self._words += words
+            return
         filled = len(self._words)
-        if self._wanted is None and self._seen.isdisjoint(words):
-            self._seen.update(words)
-            if len(self._seen) == filled + len(words):
-                self._words += words
-                return
-            self._seen.difference_update(words)
-        kept = []
-        for row, word in enumerate(words, filled):
-            if word in self._seen:
-                self._repeats.append(word)
-            elif self._wanted is None or word in self._wanted:
-                self._seen.add(word)
-                self._words.append(word)
-                kept.append(row)
-        self._matrix[filled : len(self._words)] = self._matrix[kept]
+        kept = [row for row, word in enumerate(words) if word in self._wanted]
+        self._matrix[filled : filled + len(kept)] = self._matrix[filled:][kept]
+        self._words += [words[row] for row in kept]
+        self._missing.difference_update(words)
 
     def finish(self) -> Contents:
-        if self._repeats:
+        if repeats := repeated_rows(self._words):
             warn(
-                f"{self._name}: {len(self._repeats):,} rows repeat an earlier word, such as "
-                f"{shorten(self._repeats[0])}; the first vector of each word is kept"
+                f"{self._name}: {len(repeats):,} rows repeat an earlier word, such as "
+                f"{shorten(self._words[repeats[0]])}; the first vector of each word is kept"
             )
+            self._keep(np.delete(np.arange(len(self._words)), repeats))
         self._resize(len(self._words))
         return Contents(self._words, self._matrix)
+
+    def _keep(self, rows: Array) -> None:
+        step = NUMBERS_MOVED_AT_ONCE // self._matrix.shape[1] + 1
+        for start in range(0, len(rows), step):
+            some = rows[start : start + step]
+            self._matrix[start : start + len(some)] = self._matrix[some]
+        self._words = [self._words[row] for row in rows]

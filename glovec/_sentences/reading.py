@@ -4,6 +4,7 @@ import itertools
 import math
 import os
 from collections.abc import Iterable, Iterator, Sized
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,7 +40,7 @@ class Batch(NamedTuple):
 
 
 def in_groups(sentences: Any, encoding: str, size: int) -> Iterator[list[Any]]:
-    """Lists of up to `size` sentences that are all strings or all something else."""
+    """Lists of up to `size` sentences."""
     if isinstance(sentences, str):
         sentences = [sentences]
     elif isinstance(sentences, os.PathLike):
@@ -47,16 +48,17 @@ def in_groups(sentences: Any, encoding: str, size: int) -> Iterator[list[Any]]:
     elif getattr(sentences, "ndim", 1) == 2:  # as a ColumnTransformer gives
         if sentences.shape[1] != 1:
             raise ValueError(f"expected one column of sentences, not {sentences.shape[1]}")
-        sentences = np.asarray(sentences, object).ravel()
+        sentences = np.asarray(sentences, object).ravel().tolist()
+    elif isinstance(sentences, tuple) or hasattr(sentences, "tolist"):
+        sentences = list(sentences)
     elif isinstance(sentences, bytes) or not isinstance(sentences, Iterable):
         raise TypeError(f"expected a str, a Path or an iterable of sentences, not {type(sentences).__name__}")
-    take = list if isinstance(sentences, Sized) else _take_within_length
+    if isinstance(sentences, list):
+        yield from (sentences[start : start + size] for start in range(0, len(sentences), size))
+        return
     rest = iter(sentences)
-    while group := take(itertools.islice(rest, size)):
-        if len(set(map(type, group))) == 1:
-            yield group
-        else:
-            yield from (list(run) for _, run in itertools.groupby(group, lambda s: isinstance(s, str)))
+    while group := _take_within_length(itertools.islice(rest, size)):
+        yield group
 
 
 def _take_within_length(sentences: Iterator[Any]) -> list[Any]:
@@ -79,6 +81,15 @@ class Reader:
         self._warned = False
 
     def read(self, group: list[Any], threads: int) -> Batch:
+        if isinstance(group[0], str) and self._tokenizer in ("auto", *_tokenizers.RULES):
+            with suppress(TypeError):  # looking at each type first would cost a tenth of the time
+                return self._read_alike(group, threads)
+        runs = itertools.groupby(group, lambda sentence: isinstance(sentence, str))
+        batches = [self._read_alike(list(run), threads) for _, run in runs]
+        lengths = np.concatenate([[0], *(np.diff(batch.bounds) for batch in batches)])
+        return Batch(np.concatenate([batch.ids for batch in batches]), np.cumsum(lengths, dtype=np.int64))
+
+    def _read_alike(self, group: list[Any], threads: int) -> Batch:
         tokenizer, are_strings = self._tokenizer, isinstance(group[0], str)
         if are_strings:
             _tokenizers.check_tokenizer(tokenizer, NAMES)
@@ -110,7 +121,7 @@ class Spool:
 
     def __init__(self, batches: Iterable[Batch], sentences: Any) -> None:
         shelf = Shelf(math.inf if isinstance(sentences, Sized) else SPOOLED_BYTES, None)
-        self._stored = [(shelf.put(batch.ids), shelf.put(batch.bounds)) for batch in batches]
+        self._stored = [(shelf.put(batch.ids.copy()), shelf.put(batch.bounds)) for batch in batches]
         _core.trim_heap()
         self.size = sum(len(bounds) - 1 for _, bounds in self._stored)
 
