@@ -21,9 +21,8 @@ def main() -> None:
         for solver in ("fast", "reference"):
             model = glovec.GloVe(solver=solver).fit(counts)
             accuracy = glovec.evaluate_analogies(model.vectors_, options.analogies).accuracy
-            print(
-                f"| {len(corpus):,} | {tokens:,} | {solver} | {model.loss(counts):.5f} | {100 * accuracy:.1f} |"
-            )
+            scores = f"{model.loss(counts):.5f} | {100 * accuracy:.1f}"
+            print(f"| {len(corpus):,} | {tokens:,} | {solver} | {scores} |")
 
 
 if __name__ == "__main__":
