@@ -1,8 +1,10 @@
 """Text file to vector file: glovec beside Stanford's four programs, at their demo's settings."""
 
 import argparse
+import os
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,7 @@ RECORD = np.dtype([("word", "<i4"), ("context", "<i4"), ("value", "<f8")])
 RECORDS_AT_ONCE = 1 << 16
 
 
-def count_with_stanford(programs: Path, corpus: Path, work: Path) -> dict[str, Run]:
+def count_with_stanford(programs: Path, corpus: Path, work: Path, shuffle: bool) -> dict[str, Run]:
     counts = work / "cooccurrence.bin"
     stages = {
         "vocab_count": (["-min-count", DEMO["min_count"]], corpus, work / "vocab.txt"),
@@ -25,6 +27,7 @@ def count_with_stanford(programs: Path, corpus: Path, work: Path) -> dict[str, R
     return {
         name: run([programs.resolve() / name, "-verbose", 0, *more], source, sink, work)
         for name, (more, source, sink) in stages.items()
+        if shuffle or name != "shuffle"
     }
 
 
@@ -85,14 +88,24 @@ def report_whole_jobs(
     return times[0]
 
 
-def report_stages(options: argparse.Namespace, stanford: dict[str, float], work: Path) -> None:
+def report_counting(options: argparse.Namespace, stanford: dict[str, float]) -> glovec.Cooccurrence:
     corpus, threads = options.corpus, options.threads
     build, count = glovec.Vocabulary.build, glovec.Cooccurrence.count
-    reading, vocabulary = timed(lambda: build(corpus, min_count=DEMO["min_count"], threads=threads))
-    counting, counts = timed(lambda: count(corpus, vocabulary, window=DEMO["window"], threads=threads))
+    os.sync()  # or writing back Stanford's files would take a core
+    times = []
+    for _ in range(3):
+        reading, vocabulary = timed(lambda: build(corpus, min_count=DEMO["min_count"], threads=threads))
+        counting, counts = timed(partial(count, corpus, vocabulary, window=DEMO["window"], threads=threads))
+        times.append((reading, counting))
+    reading, counting = sorted(times, key=sum)[1]
     ratio = (stanford["vocab_count"] + stanford["cooccur"]) / (reading + counting)
     print(f"glovec by stage, dim {options.dim[0]}\n  {'vocabulary':<30}{reading:9.2f} s")
-    print(f"  {'counting':<30}{counting:9.2f} s  {ratio:.1f}x for the two")
+    print(f"  {'counting':<30}{counting:9.2f} s  {ratio:.1f}x for the two (median of 3)")
+    return counts
+
+
+def report_stages(options: argparse.Namespace, stanford: dict[str, float], work: Path) -> None:
+    counts, threads = report_counting(options, stanford), options.threads
     for solver in ("fast", "reference"):
         model = glovec.GloVe(solver=solver, **DEMO | {"dim": options.dim[0], "threads": threads})
         seconds, _ = timed(lambda model=model: model.fit(counts))
@@ -115,6 +128,7 @@ def main() -> None:
     parser.add_argument("--dim", type=int, nargs="+", default=[DEMO["dim"]])
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--stanford-epochs", type=int, default=1, help="how many of the 15 to time")
+    parser.add_argument("--counting-only", action="store_true", help="stop before training")
     parser.add_argument("--loss-in", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.loss_in:
@@ -126,10 +140,13 @@ def main() -> None:
         )
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
-        runs = count_with_stanford(options.programs[0], options.corpus, work)
+        runs = count_with_stanford(options.programs[0], options.corpus, work, not options.counting_only)
         for name, one in runs.items():
             print(f"  {name:<30}{one}")
         stanford = {name: one.seconds for name, one in runs.items()}
+        if options.counting_only:
+            report_counting(options, stanford)
+            return
         before = sum(stanford.values())
         for dim in options.dim:
             settings = DEMO | {"dim": dim, "threads": options.threads}
