@@ -1,6 +1,7 @@
 """Files that released versions wrote open whole. Never write the files in data/version* again."""
 
 import json
+import pickle
 import shutil
 from pathlib import Path
 
@@ -51,6 +52,18 @@ def test_sif():
     np.testing.assert_allclose(
         SIF.load(FOLDER / "sif.safetensors").transform("The warm café."), EXPECTED["sentence"], atol=1e-5
     )
+
+
+def test_pickles():
+    """Users pickle these, as with any estimator. A pickle names private classes, which must stay found."""
+    objects = pickle.loads((FOLDER / "objects.pickle").read_bytes())
+    assert objects["vectors"].vectors.tolist() == objects["glove"].vectors_.vectors.tolist()
+    assert objects["vectors"].vectors.tolist() == EXPECTED["vectors"]
+    assert objects["glove"].loss(objects["cooccurrence"]) == pytest.approx(EXPECTED["loss"], rel=1e-5)
+    np.testing.assert_array_equal(
+        objects["tuned"].vectors_.vectors, GloVe.load(FOLDER / "run").vectors_.vectors
+    )
+    np.testing.assert_allclose(objects["sif"].transform("The warm café."), EXPECTED["sentence"], atol=1e-5)
 
 
 @pytest.mark.parametrize("kind", LOADERS)
