@@ -22,7 +22,7 @@ _MODULES = {
     "evaluate_analogies": "_evaluation.scores",
     "evaluate_sentence_pairs": "_evaluation.scores",
     "evaluate_word_pairs": "_evaluation.scores",
-    "export_projector": "_pictures",
+    "export_projector": "_projector",
     "load_vectors": "_loading",
     "plot_words": "_pictures",
 }
@@ -36,8 +36,8 @@ if _typing.TYPE_CHECKING:
     from glovec._evaluation.scores import evaluate_word_pairs as evaluate_word_pairs
     from glovec._glove import GloVe as GloVe
     from glovec._loading import load_vectors as load_vectors
-    from glovec._pictures import export_projector as export_projector
     from glovec._pictures import plot_words as plot_words
+    from glovec._projector import export_projector as export_projector
     from glovec._sentences.sif import SIF as SIF
     from glovec._vectors import WordVectors as WordVectors
     from glovec._vocabulary import Vocabulary as Vocabulary

@@ -10,11 +10,11 @@ from glovec import _native
 from glovec._cooccurrence import Cooccurrence
 from glovec._corpus import Corpus
 from glovec._errors import FormatError, bad_file
-from glovec._files import remove_leftovers
 from glovec._formats import Contents
 from glovec._resources import Resources
 from glovec._state import State
 from glovec._types import PathLike
+from glovec._writing import remove_leftovers
 
 COUNTING_SETTINGS = ("window", "min_count", "max_vocab", "tokenizer", "encoding")
 

@@ -10,12 +10,13 @@ from glovec import _native, _records, _tokens
 from glovec._corpus import Corpus
 from glovec._counting import Window, count_pairs
 from glovec._errors import bad_file, check_choice, import_extra
-from glovec._files import atomic_write, plain_suffix
+from glovec._files import plain_suffix
 from glovec._resources import Resources
 from glovec._storage import write_array
 from glovec._tiles import CELL, RECORD, Layout, Strip, Survey, Tiles
 from glovec._types import Array, CorpusLike, PathLike, Tokenizer
 from glovec._vocabulary import Vocabulary, memory_of, native_vocabulary, vocabulary_parts
+from glovec._writing import atomic_write
 
 
 class Cooccurrence:
@@ -48,7 +49,7 @@ class Cooccurrence:
                 "has none of these words, or is a generator that was already used up"
             )
         counts = cls.__new__(cls)
-        counts.vocabulary, counts._tiles, counts._window, counts._origin = (vocabulary, tiles, window, {})
+        counts.vocabulary, counts._tiles, counts._window, counts._origin = vocabulary, tiles, window, {}
         return counts
 
     @classmethod

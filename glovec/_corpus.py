@@ -10,7 +10,7 @@ from typing import IO, Any, NamedTuple
 
 from glovec import _core, _tokenizers
 from glovec._errors import bad_file
-from glovec._files import as_utf8, decompressed, read_blocks, split_lines
+from glovec._files import as_utf8, decompressed, is_stream, read_blocks, split_lines
 from glovec._resources import Resources
 from glovec._types import CorpusLike, PathLike, Tokenizer
 
@@ -38,7 +38,7 @@ class TextFile:
     def size(self) -> int | None:
         if self.stop is not None:
             return self.stop - self.start
-        if self.stream or (os.path.exists(self.path) and not os.path.isfile(self.path)):
+        if self.stream or is_stream(self.path):
             return None
         return os.path.getsize(self.path)
 

@@ -12,12 +12,12 @@ from glovec._resources import Resources
 from glovec._schedule import CallSize, plan_calls
 from glovec._solvers import Step
 from glovec._storage import HUGE_PAGE_BYTES, InMemory
+from glovec._tallies import PEAK_BYTES_PER_WORD
 from glovec._tiles import CELL, Tiles
 from glovec._types import Array
 
 FLOATS_PER_CALL_AND_THREAD = 200_000_000  # about a tenth of a second
 LEAST_MAPPED_BYTES = 1 << 23
-BYTES_PER_WORD = 300  # of the vocabulary, and of what building it left behind
 
 
 class Sweep:
@@ -93,7 +93,7 @@ class Engine(Protocol):
 class LocalEngine:
     def __init__(self, tiles: Tiles, parameters: Parameters, resources: Resources) -> None:
         self._blocks = parameters.blocks
-        free = resources.memory - self._blocks.nbytes - BYTES_PER_WORD * tiles.layout.words
+        free = resources.memory - self._blocks.nbytes - PEAK_BYTES_PER_WORD * tiles.layout.words
         self._sweep = Sweep(tiles, None, parameters.shape, resources.threads, free)
 
     def run_epoch(self, step: Step, advance: Callable[[int], None]) -> Array:

@@ -1,12 +1,11 @@
-"""Opening, decoding and safely writing files."""
+"""Opening, unpacking and decoding files."""
 
 import codecs
 import importlib
 import os
 import re
-import stat
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,12 +16,6 @@ from glovec._types import PathLike
 
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 SIGNATURES = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh\d(1AY&SY|\x17rE8P)", "lzma": rb"\xfd7zXZ"}
-# gzip's and xz's own defaults take many times as long, for a few percent of size.
-COMPRESSION_LEVELS: dict[str, dict[str, Any]] = {
-    "gzip": {"compresslevel": 1},
-    "bz2": {},
-    "lzma": {"preset": 1},
-}
 BLOCK_BYTES = 1 << 20
 
 
@@ -33,6 +26,11 @@ def compression_of(path: PathLike) -> str | None:
 def plain_suffix(path: PathLike) -> str:
     """The suffix that is left without the compression's."""
     return (Path(path).with_suffix("") if compression_of(path) else Path(path)).suffix.lower()
+
+
+def is_stream(path: PathLike) -> bool:
+    """Whether it is a pipe or a device, which can be read only once, and which a rename would destroy."""
+    return os.path.exists(path) and not os.path.isfile(path)
 
 
 @contextmanager
@@ -115,69 +113,3 @@ def split_lines(blocks: Iterable[bytes]) -> Iterator[str]:
 def read_lines(path: PathLike, encoding: str) -> Iterator[str]:
     with open(path, "rb") as file, decompressed(file, path) as stream:
         yield from split_lines(as_utf8(read_blocks(stream), path, encoding))
-
-
-def _is_stream(path: PathLike) -> bool:
-    """Whether it is a device or a pipe, which a rename would destroy."""
-    return os.path.exists(path) and not os.path.isfile(path)
-
-
-def check_writable(path: PathLike) -> None:
-    """Fails now if saving to `path` would fail for want of a folder or of permission."""
-    folder = os.path.dirname(os.path.realpath(path))
-    if os.path.isdir(path):
-        raise IsADirectoryError(f"cannot write {path}: it is a folder")
-    if _is_stream(path):
-        return
-    if not os.path.isdir(folder):
-        raise FileNotFoundError(f"cannot write {path}: the folder {folder} does not exist")
-    if not os.access(folder, os.W_OK | os.X_OK):
-        raise PermissionError(f"cannot write {path}: the folder {folder} is read-only")
-
-
-@contextmanager
-def _replacing(path: PathLike, durable: bool) -> Iterator[IO[bytes]]:
-    target = Path(os.path.realpath(path))
-    temporary = target.with_name(f"{_temporary_prefix(target)}{os.urandom(4).hex()}.tmp")
-    try:
-        with open(temporary, "xb") as file:
-            yield file
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
-        with suppress(FileNotFoundError):
-            temporary.chmod(stat.S_IMODE(target.stat().st_mode))
-        os.replace(temporary, target)
-    except OSError as error:
-        if error.errno and not error.filename:
-            error.filename = os.fspath(path)
-        raise
-    finally:
-        temporary.unlink(missing_ok=True)
-
-
-def _temporary_prefix(target: Path) -> str:
-    return f".{target.name[:50]}."
-
-
-def remove_leftovers(path: PathLike) -> None:
-    """Removes what a killed process had begun to write in place of `path`."""
-    target = Path(os.path.realpath(path))
-    for other in target.parent.iterdir():
-        if re.fullmatch(re.escape(_temporary_prefix(target)) + r"[0-9a-f]{8}\.tmp", other.name):
-            other.unlink(missing_ok=True)
-
-
-@contextmanager
-def atomic_write(path: PathLike, *, durable: bool = False) -> Iterator[IO[bytes]]:
-    """A stream, compressed as the suffix says, that replaces `path` only once it is whole.
-
-    A `durable` file is on the disk by then, so that it outlives a power cut.
-    """
-    check_writable(path)
-    with open(path, "wb") if _is_stream(path) else _replacing(path, durable) as file:
-        if module := compression_of(path):
-            with importlib.import_module(module).open(file, "wb", **COMPRESSION_LEVELS[module]) as stream:
-                yield stream
-        else:
-            yield file

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from typing import Any, Self
 
-from glovec import _tokenizers, _tokens
+from glovec import _tallies, _tokenizers, _tokens
 from glovec._checkpoint import Checkpoint
 from glovec._cooccurrence import Cooccurrence
 from glovec._corpus import Corpus
@@ -166,9 +166,10 @@ class GloVe(Estimator):
                 vocabulary, count_on_workers(cluster, corpus, vocabulary, window, resources), window
             )
         segments = _tokens.scan(corpus.chunks(resources), resources, keep_ids=True)
-        found = _tokens.frequent_words([s.tally for s in segments], self.min_count, self.max_vocab, resources)
+        tallies = [segment.tally for segment in segments]
+        found = _tallies.frequent_words(tallies, self.min_count, self.max_vocab, resources)
         vocabulary = vocabulary_of(corpus, *found, self.min_count)
-        del found
+        del tallies, found
         spare = self._model_bytes(vocabulary, resources) + resources.memory // 4
         ids = _tokens.renumbered(segments, _tokens.table_of(vocabulary.words))
         return Cooccurrence._from_ids(ids, vocabulary, window, resources, spare)

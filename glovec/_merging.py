@@ -94,8 +94,7 @@ class Merger:
         shards, self._levels[level] = self._levels[level], []
         self._shelves[level] = Shelf(0, self._resources.temp_dir)
         if len(shards) > 1:
-            silent = Bar("", None, "", shown=False)
-            shards = [self._merge(shards, self._shelves[level + 1], silent, finished=False)]
+            shards = [self._merge(shards, self._shelves[level + 1], Bar.hidden(), finished=False)]
         for runs in shards:
             self.add(runs, level + 1)
 

@@ -2,7 +2,6 @@
 
 import json
 import math
-import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -11,9 +10,10 @@ import numpy as np
 
 from glovec import _core
 from glovec._errors import FormatError, bad_file
-from glovec._files import atomic_write, check_writable, compression_of
+from glovec._files import compression_of, is_stream
 from glovec._storage import MappedFile, OnDisk, Stored, write_array
 from glovec._types import Array, PathLike
+from glovec._writing import atomic_write, check_writable
 
 VERSION = 1
 SUFFIX = ".safetensors"
@@ -43,8 +43,8 @@ def is_native(start: bytes) -> bool:
 
 
 def is_native_file(path: PathLike) -> bool:
-    if os.path.exists(path) and not os.path.isfile(path):
-        return False  # a pipe would lose what is read here
+    if is_stream(path):
+        return False
     with open(path, "rb") as file:
         return is_native(file.read(16))
 

@@ -1,6 +1,5 @@
-"""Pictures, drawn with matplotlib, and files for the TensorBoard Embedding Projector."""
+"""Pictures, drawn with matplotlib."""
 
-import io
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -8,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from glovec._errors import import_extra, printable, warn
-from glovec._files import atomic_write
-from glovec._formats import text
 from glovec._nearest import unit
 from glovec._types import Array, PathLike
 from glovec._vectors import WordVectors
+from glovec._writing import atomic_write
 
 MAX_LABEL_LENGTH = 30
 # Where a label may stand, in points from its dot, nearest first.
@@ -123,21 +121,3 @@ def _fonts_for(labels: str) -> list[str]:
         "and clear matplotlib's cache"
     )
     return families or ["DejaVu Sans"]
-
-
-def export_projector(vectors: WordVectors, folder: PathLike) -> None:
-    """Writes vectors.tsv and metadata.tsv in `folder`, which is made if need be."""
-    Path(folder).mkdir(parents=True, exist_ok=True)
-    # The Projector skips blank lines, and expects a header only over two columns or more.
-    labels = [printable(word) if word.strip() else ascii(word) for word in vectors]
-    if vectors.counts is not None:
-        labels = ["word\tcount", *map("{}\t{}".format, labels, vectors.counts.tolist())]
-    with (
-        atomic_write(Path(folder, "vectors.tsv")) as numbers,
-        atomic_write(Path(folder, "metadata.tsv")) as names,
-    ):
-        for start in range(0, len(vectors), 4096):
-            rows, lines = vectors.vectors[start : start + 4096], io.BytesIO()
-            text.write(lines, [""] * len(rows), rows, text.EXACT_DIGITS)
-            numbers.write(lines.getvalue()[1:].replace(b"\n ", b"\n").replace(b" ", b"\t"))
-        names.write("".join(f"{label}\n" for label in labels).encode())

@@ -26,6 +26,10 @@ class Bar:
         if self._bar is not None:
             self._bar.set_postfix_str(text, refresh=False)
 
+    @classmethod
+    def hidden(cls) -> Self:
+        return cls("", None, "", shown=False)
+
     def __enter__(self) -> Self:
         return self
 

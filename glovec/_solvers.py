@@ -7,13 +7,13 @@ import numpy as np
 
 from glovec import _core
 from glovec._errors import check_choice, check_integer, check_number
+from glovec._formats import MAX_DIM
 from glovec._parameters import RowShape
 from glovec._tiles import Survey
 
-Step = dict[str, Any]  # the fields of gv_step in csrc/kernel.h
+Step = dict[str, Any]  # fields of gv_step in csrc/kernel.h; those left out are 0
 
 DEFAULT_RATES = {"fast": 0.11, "reference": 0.05}
-MAX_DIM = 100_000
 
 # The fast solver. Its weights are scaled so that these suit any x_max and any size of counts.
 CLIP = 0.3
@@ -74,18 +74,7 @@ class Solver:
 
     def measuring_step(self) -> Step:
         shape = self.shape
-        unused = (
-            "rate",
-            "clip",
-            "full_count",
-            "weight_scale",
-            "bias_rate",
-            "damping",
-            "decay",
-            "reach",
-            "epoch",
-        )
-        return dict.fromkeys(unused, 0) | {
+        return {
             "solver": _core.MEASURE,
             "width": shape.width,
             "extras": shape.extras,

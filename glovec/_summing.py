@@ -48,9 +48,6 @@ class Summer:
         stored = self._shelf.put(used, borrowed=not taken)
         self._spare = out[:0].copy() if taken else out
         return [
-            Strip(block, stored.part(*extents[i]), bounds[i] if self._finished else _NO_BOUNDS)
+            Strip(block, stored.part(*extents[i]), bounds[i] if self._finished else bounds[i, :0])
             for i, block in enumerate(blocks)
         ]
-
-
-_NO_BOUNDS = np.zeros(0, np.int64)

@@ -45,7 +45,7 @@ class WordVectors:
         check_distinct(listed)
 
     def _hold(self, contents: Contents) -> None:
-        self.index_to_key, self.counts, self.tokenizer = (contents.words, contents.counts, contents.tokenizer)
+        self.index_to_key, self.counts, self.tokenizer = contents.words, contents.counts, contents.tokenizer
         self._vectors = contents.vectors.view()
         self._vectors.flags.writeable = False
 

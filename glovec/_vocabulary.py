@@ -7,13 +7,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from glovec import _native, _tokenizers, _tokens
+from glovec import _native, _tallies, _tokenizers, _tokens
 from glovec._corpus import Corpus
 from glovec._errors import bad_file, check_integer, shorten
-from glovec._files import atomic_write, read_lines
+from glovec._files import read_lines
 from glovec._resources import Resources
 from glovec._types import Array, CorpusLike, PathLike, Tokenizer
 from glovec._words import UnknownWordError, as_counts, as_words, check_distinct, index_of
+from glovec._writing import atomic_write
 
 
 class Vocabulary:
@@ -65,7 +66,7 @@ class Vocabulary:
         source = Corpus(corpus, tokenizer, encoding)
         segments = _tokens.scan(source.chunks(resources), resources, keep_ids=False)
         tallies = [segment.tally for segment in segments]
-        counted, highest = _tokens.frequent_words(tallies, min_count, max_size, resources)
+        counted, highest = _tallies.frequent_words(tallies, min_count, max_size, resources)
         return vocabulary_of(source, counted, highest, min_count)
 
     @classmethod
@@ -119,7 +120,7 @@ class Vocabulary:
         return f"<Vocabulary of {len(self):,} words>"
 
 
-def vocabulary_of(corpus: Corpus, counted: _tokens.Counted, highest: int, min_count: int) -> Vocabulary:
+def vocabulary_of(corpus: Corpus, counted: _tallies.Counted, highest: int, min_count: int) -> Vocabulary:
     words, counts = counted
     if not highest:
         raise ValueError("the corpus is empty: it has no tokens")

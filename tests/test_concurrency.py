@@ -30,6 +30,14 @@ def test_joblib_workers(corpus):
     assert list(map(bits, results)) == [fit(corpus)] * 2
 
 
+def test_models_that_joblib_maps_read_only(counts, vectors, lines):
+    model, sif = GloVe(dim=8, epochs=3).fit(counts), SIF(vectors).fit(lines)
+    calls = joblib.delayed(model.loss)(counts), joblib.delayed(sif.transform)(lines)
+    loss, rows = joblib.Parallel(2, max_nbytes=1)(calls)
+    assert loss == model.loss(counts)
+    np.testing.assert_array_equal(rows, sif.transform(lines))
+
+
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_a_fork_after_a_fit(corpus):
     losses = python(

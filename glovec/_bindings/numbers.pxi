@@ -1,5 +1,3 @@
-from libc.string cimport memchr
-
 cdef extern from "numbers.h" nogil:
     enum:
         GV_NUMBER_BYTES

@@ -56,10 +56,16 @@ cdef class TileRunner:
             gv_buffer_free(&self.scratch[i])
         PyMem_Free(self.scratch)
 
-    def run(self, dict settings, list strips, float[:, :, ::1] contexts, int first_context,
-            float[:, :, ::1] words, int first_word, const int64_t[:, ::1] tiles,
+    def run(self, dict settings, list strips, const float[:, :, ::1] contexts, int first_context,
+            const float[:, :, ::1] words, int first_word, const int64_t[:, ::1] tiles,
             const int64_t[::1] chain_bounds):
-        cdef gv_step step = settings
+        cdef gv_step step
+        memset(&step, 0, sizeof(step))
+        cdef dict zeros = step
+        require(settings.keys() <= zeros.keys())
+        step = zeros | settings
+        # A model that joblib hands to a worker is read-only, and can still be measured.
+        require(step.solver == GV_MEASURE or (contexts.base.flags.writeable and words.base.flags.writeable))
         cdef int least_extras = step.width * (2 if step.solver == GV_REFERENCE else 1)
         require(step.width > 0 and step.width % GV_LANES == 0)
         require(least_extras <= step.extras <= step.stride - GV_EXTRAS)
@@ -77,7 +83,8 @@ cdef class TileRunner:
             require(0 <= tile - first_word < words.shape[0])
             (<gv_tile *>table.data)[i] = gv_tile(
                 strip.cells + strip.bounds[tile], strip.bounds[tile + 1] - strip.bounds[tile],
-                &words[tile - first_word, 0, 0], &contexts[strip.block - first_context, 0, 0],
+                <float *>&words[tile - first_word, 0, 0],
+                <float *>&contexts[strip.block - first_context, 0, 0],
                 <uint32_t>(strip.block << self.layout.shift | tile))
         result = np.zeros(tiles.shape[0])
         cdef double[::1] losses = result

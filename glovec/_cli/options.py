@@ -1,9 +1,11 @@
 """Flags that several commands share."""
 
 import argparse
+import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+from glovec._corpus import TextFile
 from glovec._formats import FORMATS
 from glovec._loading import load_vectors
 from glovec._vectors import WordVectors
@@ -71,6 +73,11 @@ def read_vectors(options: Options, *, with_counts: bool = True) -> WordVectors:
         encoding=options.vectors_encoding,
         errors=options.errors,
     )
+
+
+def standard_input() -> Any:
+    """It may stand in a corpus's list of files."""
+    return TextFile("standard input", stream=sys.stdin.buffer)
 
 
 def add_output(parser: Parser) -> None:

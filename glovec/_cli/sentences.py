@@ -18,12 +18,13 @@ from glovec._cli.options import (
     read_vectors,
 )
 from glovec._errors import printable
-from glovec._files import atomic_write, check_writable, read_lines
+from glovec._files import read_lines
 from glovec._machine import resolve_threads
 from glovec._sentences.reading import NAMES, Spool
 from glovec._sentences.sif import SIF
 from glovec._sentences.weights import WEIGHTINGS
 from glovec._storage import write_array
+from glovec._writing import atomic_write, check_writable
 
 SETTINGS: Settings = {
     "weighting": (WEIGHTINGS, "how words are weighted"),

@@ -7,16 +7,24 @@ from pathlib import Path
 from typing import Any
 
 from glovec import _native
-from glovec._cli.options import Options, Settings, add_command, add_output, add_settings, given_settings
+from glovec._cli.options import (
+    Options,
+    Settings,
+    add_command,
+    add_output,
+    add_settings,
+    given_settings,
+    standard_input,
+)
 from glovec._cooccurrence import Cooccurrence
 from glovec._corpus import TextFile
 from glovec._errors import import_extra
-from glovec._files import check_writable
 from glovec._formats import check_output, check_words
 from glovec._glove import GloVe
 from glovec._loading import load_vectors
 from glovec._solvers import DEFAULT_RATES
 from glovec._tokenizers import NAMES
+from glovec._writing import check_writable
 
 SETTINGS: Settings = {
     "dim": (int, "numbers in a vector"),
@@ -93,10 +101,6 @@ def _corpus(names: list[str]) -> Any:
     if len(names) == 1 and names[0] != "-" and _native.is_native_file(names[0]):
         return Cooccurrence.load(names[0])
     return [standard_input() if name == "-" else TextFile(name) for name in names]
-
-
-def standard_input() -> TextFile:
-    return TextFile("standard input", stream=sys.stdin.buffer)
 
 
 def _client(address: str | None) -> Any:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from glovec import _tokens
+from glovec import _tallies, _tokens
 from glovec._batches import batches
 from glovec._cluster.parts import split_files
 from glovec._cluster.tiles import ClusterTiles, Group, group_blocks
@@ -81,16 +81,16 @@ def _hash_groups(tallies: Held, groups: range) -> Held:
 
 def _frequent(min_count: int, max_size: int | None, limits: Limits, *parts: Held) -> tuple[Any, ...]:
     tallies = [tally for part in parts for tally in part.items]
-    counted, highest = _tokens.frequent_words(tallies, min_count, max_size, limits.here())
+    counted, highest = _tallies.frequent_words(tallies, min_count, max_size, limits.here())
     return *counted, highest, [message for part in parts for message in part.warned]
 
 
 def words_on_workers(
     cluster: Cluster, corpus: Corpus, min_count: int, max_size: int | None, resources: Resources
-) -> tuple[_tokens.Counted, int]:
+) -> tuple[_tallies.Counted, int]:
     """As frequent_words does in one process."""
     tallies = _on_parts(cluster, corpus, resources, "reading", _tally)
-    ends = np.linspace(0, _tokens.HASH_GROUPS, min(max(len(tallies), 1), 64) + 1).astype(int).tolist()
+    ends = np.linspace(0, _tallies.HASH_GROUPS, min(max(len(tallies), 1), 64) + 1).astype(int).tolist()
     ranges = [range(*pair) for pair in itertools.pairwise(ends)]
     found: list[Any] = []
     while waiting := list(zip(cluster.workers(), ranges[len(found) :], strict=False)):
@@ -107,7 +107,7 @@ def words_on_workers(
     words, counts, highest, warned = zip(*found, strict=True)
     for message in dict.fromkeys(warned[0]):
         warn(message)
-    return _tokens.in_order((list(itertools.chain(*words)), np.concatenate(counts)), max_size), max(highest)
+    return _tallies.in_order((list(itertools.chain(*words)), np.concatenate(counts)), max_size), max(highest)
 
 
 def _count(corpus: Corpus, limits: Limits, vocabulary: Vocabulary, window: Window) -> Held:
@@ -136,7 +136,7 @@ def _merged(layout: Layout, limits: Limits, parts: tuple[Held, ...], shelf: Shel
         resources.memory * MERGE_SHARE,
         resources.threads,
         shelf or Shelf(0, resources.temp_dir),
-        Bar("", None, "", shown=False),
+        Bar.hidden(),
         real_sums=False,
         finished=shelf is not None,
     )

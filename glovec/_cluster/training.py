@@ -148,7 +148,7 @@ class ClusterEngine:
                 )
                 results.append((phase, np.ix_(groups[own], groups[other]), loss))
         del task
-        sizes, phases = (np.array([np.diff(strip.bounds) for strip in self._tiles.strips]), _phases(groups))
+        sizes, phases = np.array([np.diff(strip.bounds) for strip in self._tiles.strips]), _phases(groups)
         for phase in range(count + 1):
             cluster.wait([loss for p, _, loss in results if p == phase], self._places)
             report(int(sizes[phases <= phase].sum()))

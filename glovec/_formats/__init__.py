@@ -7,16 +7,18 @@ import numpy as np
 
 from glovec import _native
 from glovec._errors import check_choice, check_integer, shorten
-from glovec._files import atomic_write, check_writable, plain_suffix
+from glovec._files import plain_suffix
 from glovec._formats import binary, text
 from glovec._formats.rows import MAX_DIM, MAX_WORD_BYTES, Contents, Request
 from glovec._formats.source import open_source
 from glovec._tokenizers import name_of
-from glovec._types import PathLike
+from glovec._types import Array, PathLike
 from glovec._words import as_counts, check_distinct
+from glovec._writing import atomic_write, check_writable
 
 __all__ = [
     "FORMATS",
+    "MAX_DIM",
     "Contents",
     "Request",
     "check_output",
@@ -37,9 +39,8 @@ def check_output(path: PathLike, format: str | None, digits: int | None) -> tupl
     if digits is not None and format not in ("glove", "word2vec"):
         raise ValueError(f"digits is for the text formats, not for {format!r}")
     (_native.check_path if format == "native" else check_writable)(path)
-    return format, check_integer(
-        "digits", text.EXACT_DIGITS if digits is None else digits, 1, text.EXACT_DIGITS
-    )
+    most = text.EXACT_DIGITS
+    return format, most if digits is None else check_integer("digits", digits, 1, most)
 
 
 def read_vectors(path: PathLike, format: str | None, member: str | None, request: Request) -> Contents:
@@ -47,12 +48,10 @@ def read_vectors(path: PathLike, format: str | None, member: str | None, request
         check_choice("format", format, FORMATS)
     with open_source(path, member, request) as source:
         format = format or source.detect_format()
+        if format == "word2vec-binary":
+            return binary.read(source)
         if format != "native":
-            return (
-                binary.read(source)
-                if format == "word2vec-binary"
-                else text.read(source, format == "word2vec")
-            )
+            return text.read(source, has_header=format == "word2vec")
     with _native.read_native(path, "vectors") as file:
         return _select(native_contents(file), request)
 
@@ -74,17 +73,13 @@ def native_parts(contents: Contents, prefix: str = "") -> _native.Parts:
 
 
 def _select(contents: Contents, request: Request) -> Contents:
-    words, rows = contents.words[: request.limit], slice(request.limit)
-    if request.words is None:
-        return Contents(
-            words,
-            contents.vectors[rows],
-            None if contents.counts is None else contents.counts[rows],
-            contents.tokenizer,
-        )
-    kept = np.flatnonzero([word in request.words for word in words])
-    counts = None if contents.counts is None else contents.counts[kept]
-    return Contents([words[row] for row in kept], contents.vectors[kept], counts, contents.tokenizer)
+    words = contents.words[: request.limit]
+    rows: slice | Array = slice(request.limit)  # a slice leaves the vectors mapped
+    if request.words is not None:
+        rows = np.flatnonzero([word in request.words for word in words])
+        words = [words[row] for row in rows]
+    counts = None if contents.counts is None else contents.counts[rows]
+    return Contents(words, contents.vectors[rows], counts, contents.tokenizer)
 
 
 def write_vectors(path: PathLike, contents: Contents, format: str | None, digits: int | None) -> None:

@@ -208,19 +208,10 @@ class SIF(Estimator):
         self._check_numbers(vectors.vector_size)
         _tokenizers.check_tokenizer(self.tokenizer, NAMES)
         shares, source = frequencies(vectors, None if self.counts is None else counts_by_word(self.counts))
-        settings, moments = (
-            {name: getattr(self, name) for name in FITTED_SETTINGS},
-            Moments.empty(vectors.vector_size),
-        )
-        return Model(
-            settings,
-            vectors,
-            shares,
-            source,
-            np.ones(len(shares)),
-            moments,
-            Projection.learn(moments, 0, False, False),
-        )
+        settings = {name: getattr(self, name) for name in FITTED_SETTINGS}
+        moments = Moments.empty(vectors.vector_size)
+        identity = Projection.learn(moments, 0, in_proportion=False, whiten=False)
+        return Model(settings, vectors, shares, source, np.ones(len(shares)), moments, identity)
 
     def _read(self, reader: Reader, sentences: Sentences, size: int | None = None) -> Iterator[Batch]:
         threads = resolve_threads(self.threads)

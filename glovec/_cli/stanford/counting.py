@@ -3,10 +3,9 @@
 import sys
 from typing import Any
 
-from glovec._cli.options import Options
+from glovec._cli.options import Options, standard_input
 from glovec._cli.stanford import flags
 from glovec._cli.stanford.flags import NO_EFFECT, whole
-from glovec._cli.train import standard_input
 from glovec._cooccurrence import Cooccurrence
 from glovec._storage import write_array
 from glovec._vocabulary import Vocabulary, vocabulary_text
@@ -34,14 +33,10 @@ def add_commands(commands: Any) -> None:
     flags.add_program(commands, "cooccur", cooccur, COOCCUR_FLAGS)
 
 
-def _corpus() -> Any:
-    return [standard_input()]
-
-
 def vocab_count(options: Options) -> None:
     """Stanford's vocab_count: a corpus on standard input, vocab.txt on standard output"""
     vocabulary = Vocabulary.build(
-        _corpus(),
+        [standard_input()],
         min_count=max(options.min_count, 1),
         max_size=options.max_vocab if options.max_vocab > 0 else None,
         encoding=options.encoding,
@@ -55,7 +50,7 @@ def cooccur(options: Options) -> None:
     """Stanford's cooccur: a corpus on standard input, records on standard output"""
     output = flags.binary_output()
     counts = Cooccurrence.count(
-        _corpus(),
+        [standard_input()],
         Vocabulary.load(options.vocab_file),
         window=options.window_size,
         symmetric=options.symmetric > 0,

@@ -11,7 +11,6 @@ from glovec._cli.stanford.parameter_files import SQUARES, VALUES, Parts
 from glovec._cooccurrence import Cooccurrence
 from glovec._epochs import LocalEngine
 from glovec._errors import check_number
-from glovec._files import check_writable
 from glovec._formats import check_words
 from glovec._machine import usable_cores
 from glovec._parameters import Parameters, check_model_fits
@@ -20,6 +19,7 @@ from glovec._solvers import Solver
 from glovec._tiles import Layout
 from glovec._training import check_finite, run_epochs
 from glovec._vocabulary import Vocabulary, memory_of
+from glovec._writing import check_writable
 
 FLAGS: flags.Flags = {
     "write-header": (whole, 0, "1 starts the text with its rows and columns"),
@@ -122,6 +122,5 @@ def _initial_parameters(options: Options, solver: Solver, words: int) -> Paramet
         (options.load_init_gradsq, options.init_gradsq_file, SQUARES),
     ):
         if wanted:
-            parameter_files.check_binary(path, words, solver.dim)
             parameter_files.read_binary(path, parameters, parts)
     return parameters

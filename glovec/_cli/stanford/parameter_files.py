@@ -5,11 +5,11 @@ import os
 import numpy as np
 
 from glovec._errors import bad_file
-from glovec._files import atomic_write
 from glovec._formats import text
 from glovec._parameters import CONTEXT, WORD, Parameters, stretches
 from glovec._storage import write_array
 from glovec._types import Array
+from glovec._writing import atomic_write
 
 Parts = tuple[str, str]
 VALUES: Parts = ("vectors", "biases")
@@ -28,7 +28,7 @@ def write_binary(path: str, parameters: Parameters, parts: Parts) -> None:
                 write_array(file, _rows(parameters, side, parts, words).astype("<f8"))
 
 
-def check_binary(path: str, words: int, dim: int) -> None:
+def _check_size(path: str, words: int, dim: int) -> None:
     size, expected = os.path.getsize(path), 2 * words * (dim + 1) * 8
     if size != expected:
         raise bad_file(
@@ -40,6 +40,7 @@ def check_binary(path: str, words: int, dim: int) -> None:
 
 def read_binary(path: str, parameters: Parameters, parts: Parts) -> None:
     dim = parameters.shape.dim
+    _check_size(path, parameters.layout.words, dim)
     with open(path, "rb") as file:
         for side in (WORD, CONTEXT):
             for words in stretches(parameters.layout.words):
