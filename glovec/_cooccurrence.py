@@ -45,8 +45,8 @@ class Cooccurrence:
     def _of(cls, vocabulary: Vocabulary, tiles: Tiles, window: Window | None = None) -> Self:
         if not tiles.nnz:
             raise ValueError(
-                "no two words of the vocabulary share a document: the corpus has one token a line, "
-                "has none of these words, or is a generator that was already used up"
+                "no two words of the vocabulary share a document: the corpus has one token a line or is a "
+                "flat list of tokens, has none of these words, or is a generator that was already used up"
             )
         counts = cls.__new__(cls)
         counts.vocabulary, counts._tiles, counts._window, counts._origin = vocabulary, tiles, window, {}

@@ -1,6 +1,7 @@
 """Reads every kind of corpus as chunks of UTF-8 text for the core."""
 
 import codecs
+import errno
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Sized
@@ -9,7 +10,7 @@ from dataclasses import dataclass
 from typing import IO, Any, NamedTuple
 
 from glovec import _core, _tokenizers
-from glovec._errors import bad_file
+from glovec._errors import bad_file, shorten
 from glovec._files import as_utf8, decompressed, is_stream, read_blocks, split_lines
 from glovec._resources import Resources
 from glovec._types import CorpusLike, PathLike, Tokenizer
@@ -63,6 +64,12 @@ class Corpus:
     def __init__(self, source: CorpusLike | Iterable[TextFile], tokenizer: Tokenizer, encoding: str) -> None:
         _tokenizers.check_tokenizer(tokenizer)
         codecs.lookup(encoding)
+        if isinstance(source, str) and len(source.split(maxsplit=3)) > 3 and not os.path.exists(source):
+            raise FileNotFoundError(
+                errno.ENOENT,
+                f"no file is named {shorten(source)}; a str is a path, so give text as a list of "
+                "documents, such as text.splitlines()",
+            )
         if isinstance(source, str | os.PathLike):
             source = [TextFile(source)]
         if isinstance(source, bytes) or not isinstance(source, Iterable):
@@ -98,8 +105,8 @@ class Corpus:
         inspected = any(file.start for file in self.files)
         with bar:
             for chunk in self._read(self._items, most, bar.advance):
-                if not inspected and chunk.rule == _core.WHITESPACE and chunk.text.strip():
-                    _tokenizers.warn_if_untokenized(chunk.text)
+                if not inspected and chunk.rule != _core.PACKED and chunk.text.strip():
+                    _tokenizers.warn_if_untokenized(chunk.text, str(self.tokenizer))
                     inspected = True
                 if not self.is_on_disk:
                     self._text_hash.update(chunk.text)

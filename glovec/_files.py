@@ -110,6 +110,11 @@ def split_lines(blocks: Iterable[bytes]) -> Iterator[str]:
     yield from map(bytes.decode, b"".join(unfinished).splitlines())
 
 
+def lines_in(file: IO[bytes], name: PathLike, encoding: str) -> Iterator[str]:
+    with decompressed(file, name) as stream:
+        yield from split_lines(as_utf8(read_blocks(stream), name, encoding))
+
+
 def read_lines(path: PathLike, encoding: str) -> Iterator[str]:
-    with open(path, "rb") as file, decompressed(file, path) as stream:
-        yield from split_lines(as_utf8(read_blocks(stream), path, encoding))
+    with open(path, "rb") as file:
+        yield from lines_in(file, path, encoding)

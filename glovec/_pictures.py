@@ -15,6 +15,7 @@ from glovec._writing import atomic_write
 MAX_LABEL_LENGTH = 30
 # Where a label may stand, in points from its dot, nearest first.
 LABEL_PLACES = [(side, rise) for rise in (0, 8, -8, 17, -17, 26, -26) for side in (6, -6)]
+NEAR_RISE = 8
 
 
 def _new_axes(size: tuple[float, float]) -> Any:
@@ -60,6 +61,7 @@ def plot_words(
     axes.set(xticks=[], yticks=[])
     axes.margins(0.12)
     axes.figure.canvas.draw()
+    axes.autoscale(False)
     labels = [
         printable(word if len(word) <= MAX_LABEL_LENGTH else word[:MAX_LABEL_LENGTH] + "...")
         for word in groups
@@ -82,6 +84,8 @@ def plot_words(
             usetex=False,
         )
         taken.append(_place(note, taken))
+        if abs(note.get_position()[1]) > NEAR_RISE:
+            _join(axes, note)
     return _finish(axes, path)
 
 
@@ -99,6 +103,13 @@ def _place(note: Any, taken: list[Any]) -> Any:
         if not box.count_overlaps(taken):
             break
     return box
+
+
+def _join(axes: Any, note: Any) -> None:
+    """Draws a line to a label's dot, since it may now stand nearer to another."""
+    pixels = axes.transData.transform(note.xy) + np.multiply(note.get_position(), axes.figure.dpi / 72)
+    ends = np.array([note.xy, axes.transData.inverted().transform(pixels)])
+    axes.plot(*ends.T, color=note.get_color(), linewidth=0.6)
 
 
 def _fonts_for(labels: str) -> list[str]:

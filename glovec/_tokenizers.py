@@ -76,18 +76,18 @@ def letters() -> Array:
     return table
 
 
-def warn_if_untokenized(text: bytes) -> None:
-    """Looks at the start of a corpus that is about to be split at whitespace alone."""
+def warn_if_untokenized(text: bytes, tokenizer: str) -> None:
+    """Looks at the start of a corpus that is about to be split by one of the core's rules."""
     sample = text[:100_000].decode(errors="ignore")
     tokens = sample.split()
     in_long_runs = sum(map(len, re.findall("[\u3001\u3002\u3400-\u9fff\uff0c]{8,}", sample)))
     punctuated = sum(len(t) > 3 and t[-1] in '.,;:!?"' and t[-4:-1].isalpha() for t in tokens)
     if in_long_runs > len(sample) / 4:
         warn(
-            "the corpus looks like unsegmented Chinese, whose sentences the 'whitespace' tokenizer "
+            f"the corpus looks like unsegmented Chinese, whose sentences the {tokenizer!r} tokenizer "
             "takes for words; use tokenizer='jieba' (--tokenizer jieba)"
         )
-    elif punctuated >= max(3, len(tokens) / 25):
+    elif tokenizer == "whitespace" and punctuated >= max(3, len(tokens) / 25):
         warn(
             "the corpus looks like raw prose, in which the 'whitespace' tokenizer takes 'Word,' "
             "and 'word' for different words; use tokenizer='words' (--tokenizer words)"

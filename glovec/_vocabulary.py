@@ -125,7 +125,7 @@ def vocabulary_of(corpus: Corpus, counted: _tallies.Counted, highest: int, min_c
     if not highest:
         raise ValueError("the corpus is empty: it has no tokens")
     if not words:
-        hint = "" if corpus.files else " (in a list, a str is a document; name files with Path)"
+        hint = "" if corpus.files else ". In a list, a str is a document: name files with Path"
         raise ValueError(
             f"no word occurs min_count={min_count} times: the highest count is {highest}; "
             f"lower min_count (--min-count){hint}"

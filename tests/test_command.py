@@ -59,6 +59,10 @@ def test_train_from_standard_input(folder, corpus):
         ("train absent.txt -o v.txt", 1, "absent.txt: No such file"),
         ("train absent.txt -o absent/v.txt", 1, "does not exist"),
         ("train v.safetensors -o v.safetensors", 1, "is the corpus"),
+        ("train x -o v.txt --save-vocab ./v.txt", 1, "where the vectors go"),
+        ("embed x v.safetensors -o v.safetensors", 1, "is the file of sentences"),
+        ("embed x v.safetensors -o s.npy --save-model v.safetensors", 1, "is the file of sentences"),
+        ("embed v.safetensors x -o v.safetensors", 1, "is the file of vectors"),
         (f"train {os.devnull} -o v.txt", 1, "empty"),
         ("train x -o v.txt --dim many", 2, "--dim"),
         ("similar v.safetensors t1w1x", 1, "did you mean 't1w1'"),
@@ -93,6 +97,15 @@ def test_embed_and_search(command, vectors, lines):
     for name in ("s.npy", "again.npy"):
         np.testing.assert_array_equal(np.load(name), SIF(vectors, weighting="usif").fit_transform(sentences))
     assert command("search v.safetensors s.txt", "T3W2, t3w1!").out.startswith("1.0000\t102\tt3w1 t3w2\n")
+
+
+def test_sentences_from_standard_input(command, vectors, lines):
+    text = "".join(f"{line}\r\n" for line in lines).encode("utf-8-sig")
+    run("embed", "v.safetensors", "-", "-o", "s.npy", stdin=text)
+    np.testing.assert_array_equal(np.load("s.npy"), SIF(vectors).fit_transform(lines))
+    found = run("search", "v.safetensors", "-", f"{lines[0]} zzz", stdin=text)
+    assert found.stdout.startswith(f"1.0000\t1\t{lines[0]}".encode())
+    assert found.stderr.strip().endswith(b"want of a vector: zzz")
 
 
 def test_evaluate(command):

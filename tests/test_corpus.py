@@ -93,16 +93,24 @@ def test_only_ascii_blanks_split():
 
 
 @pytest.mark.parametrize(
-    ("text", "advice"),
+    ("text", "tokenizer", "advice"),
     [
-        ("这是一个没有分词的句子，它很长。\n", "jieba"),
-        ("Well, then. He left, and she stayed. Good night!\n", "words"),
+        ("这是一个没有分词的句子，它很长。\n", "whitespace", "jieba"),
+        ("这是一个没有分词的句子，它很长。\n", "words", "jieba"),
+        ("Well, then. He left, and she stayed. Good night!\n", "whitespace", "words"),
     ],
 )
-def test_untokenized_text_warns_once(text, advice):
+def test_untokenized_text_warns_once(text, tokenizer, advice):
     with pytest.warns(GlovecWarning, match=f"tokenizer='{advice}'") as caught:
-        tally([text] * 50_000)
+        tally([text] * 50_000, tokenizer=tokenizer)
     assert len(caught) == 1
+
+
+@pytest.mark.parametrize("copies", [1, 100_000])
+def test_text_in_place_of_a_path_gets_a_short_error(copies):
+    with pytest.raises(FileNotFoundError, match="list of documents") as caught:
+        tally("the cat sat on the mat\n" * copies)
+    assert len(str(caught.value)) < 200
 
 
 def test_long_tokens_are_whole_or_dropped():

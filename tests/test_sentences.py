@@ -229,3 +229,11 @@ def test_sentence_pairs(folder, vectors, sentences, rng, layout):
     assert result.pearson == pytest.approx(scipy.stats.pearsonr(found, scores)[0], abs=1e-6)
     assert result.spearman == pytest.approx(scipy.stats.spearmanr(found, scores)[0], abs=1e-6)
     assert result.pairs == 60 and 0.9 < result.coverage < 1
+
+
+def test_a_files_name_in_place_of_sentences_warns(vectors, corpus):
+    sif = SIF(vectors, components=0)
+    for call in (sif.fit, sif.fit_transform, lambda name: sif.search("c0", name)):
+        with pytest.warns(GlovecWarning) as caught:
+            call(str(corpus))
+        assert "give Path(" in str(caught[0].message)

@@ -1,11 +1,14 @@
 """Flags that several commands share."""
 
 import argparse
+import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
 from glovec._corpus import TextFile
+from glovec._errors import printable
+from glovec._files import is_stream
 from glovec._formats import FORMATS
 from glovec._loading import load_vectors
 from glovec._vectors import WordVectors
@@ -78,6 +81,18 @@ def read_vectors(options: Options, *, with_counts: bool = True) -> WordVectors:
 def standard_input() -> Any:
     """It may stand in a corpus's list of files."""
     return TextFile("standard input", stream=sys.stdin.buffer)
+
+
+def check_apart(inputs: Iterable[str], role: str, *outputs: str | None) -> None:
+    """Refuses `outputs` that would be written over one of the `inputs`."""
+    taken = {os.path.realpath(name) for name in inputs if not is_stream(name)}
+    for output in outputs:
+        if output and os.path.realpath(output) in taken:
+            raise ValueError(f"{output} is {role}; write to another file")
+
+
+def note(message: str) -> None:
+    print(f"glovec: {printable(message)}", file=sys.stderr)
 
 
 def add_output(parser: Parser) -> None:

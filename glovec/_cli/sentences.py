@@ -1,6 +1,7 @@
 """The commands that work on sentences: embed and search."""
 
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,13 @@ from glovec._cli.options import (
     add_command,
     add_settings,
     add_vectors,
+    check_apart,
     given_settings,
+    note,
     read_vectors,
 )
 from glovec._errors import printable
-from glovec._files import read_lines
+from glovec._files import is_stream, lines_in, read_lines
 from glovec._machine import resolve_threads
 from glovec._sentences.reading import NAMES, Spool
 from glovec._sentences.sif import SIF
@@ -41,18 +44,21 @@ def add_sif(parser: Parser) -> None:
     add_settings(parser, SETTINGS, SIF._defaults())
 
 
+def _add_inputs(parser: Parser) -> None:
+    add_sif(parser)
+    parser.add_argument("sentences", metavar="SENTENCES", help="one on each line (- for standard input)")
+
+
 def add_commands(commands: Any) -> None:
     parser = add_command(commands, "embed", embed)
-    add_sif(parser)
-    parser.add_argument("sentences", type=Path, metavar="SENTENCES", help="a file with one on each line")
+    _add_inputs(parser)
     parser.add_argument("-o", "--output", required=True, metavar="OUT.npy")
     parser.add_argument(
         "--save-model", metavar="FILE", help="also save the fitted SIF, to give as VECTORS later"
     )
 
     parser = add_command(commands, "search", search)
-    add_sif(parser)
-    parser.add_argument("sentences", type=Path, metavar="SENTENCES", help="a file with one on each line")
+    _add_inputs(parser)
     parser.add_argument("queries", nargs="+", metavar="QUERY", help="in quotes")
     parser.add_argument("-n", "--topn", type=int, default=10, help="how many to show (default: 10)")
 
@@ -70,9 +76,17 @@ def read_sif(options: Options) -> SIF:
     return sif.set_params(**settings)
 
 
+def _sentences(options: Options) -> Path | Iterator[str]:
+    if options.sentences == "-":
+        return lines_in(sys.stdin.buffer, "standard input", options.encoding)
+    path = Path(options.sentences)
+    path.stat()  # before the vectors take their time to load
+    return read_lines(path, options.encoding) if is_stream(path) else path
+
+
 def _note_rank(sif: SIF) -> None:
     if sif.frequency_source_ == "rank" and sif.weighting in ("sif", "usif"):
-        print("glovec: the vectors have no counts, so frequencies are estimated from rank", file=sys.stderr)
+        note("the vectors have no counts, so frequencies are estimated from rank")
 
 
 def embed(options: Options) -> None:
@@ -80,35 +94,39 @@ def embed(options: Options) -> None:
     check_writable(options.output)
     if options.save_model:
         _native.check_path(options.save_model)
-    options.sentences.stat()
+    check_apart([options.sentences], "the file of sentences", options.output, options.save_model)
+    check_apart([options.vectors], "the file of vectors", options.output)
+    check_apart([options.output], "where the sentences' vectors go", options.save_model)
+    sentences = _sentences(options)
     sif = read_sif(options)
     if sif.__sklearn_is_fitted__():
-        spool = Spool(sif._read(sif._model.reader, options.sentences), options.sentences)
+        spool = Spool(sif._read(sif._model.reader, sentences), sentences)
     else:
-        spool = sif._fit_and_keep(options.sentences)
+        spool = sif._fit_and_keep(sentences)
     _note_rank(sif)
     model, threads = sif._model, resolve_threads(sif.threads)
+    shape = spool.size, model.vectors.vector_size
     with atomic_write(options.output) as file:
-        header = {"descr": "<f4", "fortran_order": False, "shape": (spool.size, model.vectors.vector_size)}
-        np.lib.format.write_array_header_1_0(file, header)
+        np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": shape})
         for batch in spool:
             write_array(file, model.embed(batch, threads))
     if options.save_model:
         sif.save(options.save_model)
+    print("wrote {:,} vectors of {} numbers to {}".format(*shape, options.output), file=sys.stderr)
 
 
 def search(options: Options) -> None:
     """list the lines of a file that are nearest in meaning to a query"""
-    sentences = options.sentences
-    sentences.stat()
-    if not sentences.is_file():  # a pipe can be read only once
-        sentences = list(read_lines(sentences, options.encoding))
+    source = _sentences(options)
+    sentences = source if isinstance(source, Path) else list(source)  # a pipe can be read only once
     sif = read_sif(options)
     if not sif.__sklearn_is_fitted__():
         sif.fit(sentences)
     for query in options.queries:
         if not sif.explain(query):
             raise ValueError(f"no word of the query {query!r} has a vector; check it, and --tokenizer")
+        if unknown := [token for token in query.split() if not sif.explain(token)]:
+            note(f"left out of the query, for want of a vector: {' '.join(unknown)}")
     _note_rank(sif)
     for query, matches in zip(
         options.queries, sif.search(options.queries, sentences, options.topn), strict=True

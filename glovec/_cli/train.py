@@ -3,7 +3,6 @@
 import sys
 import time
 from contextlib import nullcontext
-from pathlib import Path
 from typing import Any
 
 from glovec import _native
@@ -13,7 +12,9 @@ from glovec._cli.options import (
     add_command,
     add_output,
     add_settings,
+    check_apart,
     given_settings,
+    note,
     standard_input,
 )
 from glovec._cooccurrence import Cooccurrence
@@ -74,9 +75,8 @@ def train(options: Options) -> None:
     format, _ = check_output(options.output, options.format, options.digits)
     if options.save_vocab:
         check_writable(options.save_vocab)
-    for output in filter(None, (options.output, options.save_vocab)):
-        if Path(output).resolve() in [Path(name).resolve() for name in options.corpus]:
-            raise ValueError(f"{output} is the corpus; write to another file")
+    check_apart(options.corpus, "the corpus", options.output, options.save_vocab)
+    check_apart([options.output], "where the vectors go", options.save_vocab)
     settings = given_settings(options, SETTINGS)
     init = options.init and load_vectors(options.init)
     if init:
@@ -95,6 +95,8 @@ def train(options: Options) -> None:
         f"in {time.perf_counter() - started:.1f} s; last loss {model.loss_history_[-1]:.4g}",
         file=sys.stderr,
     )
+    if model.tokenizer == "jieba" and format != "native":
+        note("only .safetensors records the tokenizer, so give --tokenizer jieba to embed and search too")
 
 
 def _corpus(names: list[str]) -> Any:

@@ -39,6 +39,12 @@ class Batch(NamedTuple):
         return int(np.count_nonzero(np.diff(self.bounds)))
 
 
+def warn_if_file_name(sentences: Any) -> None:
+    """For the calls where one sentence is of no use."""
+    if isinstance(sentences, str) and os.path.isfile(sentences):
+        warn(f"a str is one sentence; to read the file {sentences!r}, give Path({sentences!r})")
+
+
 def in_groups(sentences: Any, encoding: str, size: int) -> Iterator[list[Any]]:
     """Lists of up to `size` sentences."""
     if isinstance(sentences, str):

@@ -15,7 +15,7 @@ from glovec._machine import resolve_threads
 from glovec._nearest import Best, cosines, inverse_norms, unit
 from glovec._sentences.model import Model, add_moments
 from glovec._sentences.projection import USIF_COMPONENTS, Moments, Projection
-from glovec._sentences.reading import NAMES, Batch, Reader, Spool, in_groups
+from glovec._sentences.reading import NAMES, Batch, Reader, Spool, in_groups, warn_if_file_name
 from glovec._sentences.weights import LEARNED_WEIGHTINGS, WEIGHTINGS, frequencies, word_weights
 from glovec._types import Array, Document, PathLike, Tokenizer
 from glovec._vectors import WordVectors
@@ -74,6 +74,7 @@ class SIF(Estimator):
 
     def fit(self, sentences: Sentences, y: Any = None) -> Self:
         """Learns the components, in memory that does not grow with the number of sentences."""
+        warn_if_file_name(sentences)
         model = self._blank()
         batches: Iterable[Batch] = self._read(model.reader, sentences)
         self._learn(model, Spool(batches, sentences) if self.weighting in LEARNED_WEIGHTINGS else batches)
@@ -110,6 +111,7 @@ class SIF(Estimator):
 
         The sentences are read once, as a stream.
         """
+        warn_if_file_name(sentences)
         model, threads = self._model, resolve_threads(self.threads)
         units, topn = unit(self.transform(queries)), check_integer("topn", topn, 1)
         best, done = Best(len(units), 0), 0
@@ -220,6 +222,7 @@ class SIF(Estimator):
         reader.warn_of_low_coverage()
 
     def _fit_and_keep(self, sentences: Sentences) -> Spool:
+        warn_if_file_name(sentences)
         model = self._blank()
         spool = Spool(self._read(model.reader, sentences), sentences)
         self._learn(model, spool)
