@@ -30,6 +30,7 @@ class Checkpoint:
             _compare(path, self.state.settings, settings)
             if not _same_vectors(self.state.init, init):
                 raise _refusal(path, "other init= vectors")
+            self.state.init = init  # so that they are not held twice
         for name in (path, self._counts_path):
             remove_leftovers(name)
 

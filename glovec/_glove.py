@@ -109,7 +109,7 @@ class GloVe(Estimator):
                 counts = self._count(corpus, resources, client)
             else:
                 counts = saved.counts(corpus, lambda: self._count(corpus, resources, client), resources)
-        self._model_bytes(counts.vocabulary, resources)
+        self._check_fits(counts.vocabulary, resources)
         if saved is not None:
             saved.check(counts, resources)
         state = (saved and saved.state) or _new_state(settings, counts, start, resources)
@@ -149,7 +149,8 @@ class GloVe(Estimator):
             )
         return init._contents()
 
-    def _model_bytes(self, vocabulary: Vocabulary, resources: Resources) -> int:
+    def _check_fits(self, vocabulary: Vocabulary, resources: Resources) -> int:
+        """Returns the bytes that the model will take."""
         shape = solver_of(self.get_params()).shape
         return check_model_fits(len(vocabulary), shape, memory_of(vocabulary), resources.memory)
 
@@ -161,7 +162,7 @@ class GloVe(Estimator):
             cluster = Cluster(client, self.threads, self.memory, self.temp_dir)
             found = words_on_workers(cluster, corpus, self.min_count, self.max_vocab, resources)
             vocabulary = vocabulary_of(corpus, *found, self.min_count)
-            self._model_bytes(vocabulary, resources)
+            self._check_fits(vocabulary, resources)
             return Cooccurrence._of(
                 vocabulary, count_on_workers(cluster, corpus, vocabulary, window, resources), window
             )
@@ -170,7 +171,7 @@ class GloVe(Estimator):
         found = _tallies.frequent_words(tallies, self.min_count, self.max_vocab, resources)
         vocabulary = vocabulary_of(corpus, *found, self.min_count)
         del tallies, found
-        spare = self._model_bytes(vocabulary, resources) + resources.memory // 4
+        spare = self._check_fits(vocabulary, resources) + resources.memory // 4
         ids = _tokens.renumbered(segments, _tokens.table_of(vocabulary.words))
         return Cooccurrence._from_ids(ids, vocabulary, window, resources, spare)
 

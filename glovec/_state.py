@@ -63,7 +63,11 @@ class State:
                     parameters.set(side, part, file.array(name, np.float32, size, width)[words], words)
             if not parameters.are_finite():
                 raise ValueError("it holds nan or inf")
-            init = native_contents(file, INIT_PREFIX) if f"{INIT_PREFIX}words" in file else None
+            init = None
+            if f"{INIT_PREFIX}words" in file:
+                # Windows cannot replace a checkpoint while any of it is mapped.
+                mapped = native_contents(file, INIT_PREFIX)
+                init = mapped._replace(vectors=mapped.vectors.copy())
             losses = file.array("losses", np.float64, None).tolist()
             return cls(
                 dict(settings["glove"]), vocabulary, parameters, settings["counts_digest"], init, losses

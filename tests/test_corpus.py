@@ -120,7 +120,7 @@ def test_long_tokens_are_whole_or_dropped():
 
 
 def test_a_segmenters_blank_tokens_are_dropped(folder):
-    Path("corpus.txt").write_text("new york| |\u3000||city\r\ncity")
+    Path("corpus.txt").write_bytes("new york| |\u3000||city\r\ncity".encode())
     assert tally("corpus.txt", tokenizer=lambda line: line.split("|")) == {"city": 2, "new york": 1}
 
 

@@ -232,6 +232,7 @@ def test_cut_or_altered_files_never_crash(folder, suffix, rng):
                 refused += 1
             else:
                 assert loaded.vectors.shape == (len(loaded.key_to_index), loaded.vector_size)
+                del loaded  # Windows cannot write to a file that is mapped
     assert refused > len(whole) / 4
 
 

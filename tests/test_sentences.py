@@ -77,7 +77,7 @@ def test_one_vector_however_a_sentence_comes(folder, vectors, sentences):
     sif = SIF(vectors, whiten=True, counts={"c0": 50, "c1": 3}).fit(sentences)
     expected = sif.transform(sentences)
     sif.save("sif.safetensors")
-    Path("s.txt").write_text("\ufeff" + "\r\n".join(sentences), "utf-8")
+    Path("s.txt").write_bytes("\r\n".join(sentences).encode("utf-8-sig"))
     mixed = [s.split() if i % 3 else s for i, s in enumerate(sentences)]
     for model in (sif, SIF.load("sif.safetensors"), pickle.loads(pickle.dumps(sif))):
         for source in (Path("s.txt"), mixed, np.array(sentences), iter(sentences)):
