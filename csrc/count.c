@@ -57,7 +57,7 @@ GV_INLINE void add_windows(column *target, const gv_shard shard, int32_t context
 
 static int64_t sum_windows(column target, const gv_shard *shard, int32_t context, int32_t words) {
     /* For a frequent context, one look at every word costs less than noting each first touch. */
-    if ((int64_t)shard->occurrences[context] * shard->window < 2 * (int64_t)words) {
+    if ((int64_t)shard->occurrences[context] * shard->window < words / 2) {
         add_windows(&target, *shard, context, 1);
         return target.count;
     }
