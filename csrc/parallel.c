@@ -39,9 +39,15 @@ int gv_has_openmp(void) {
 #endif
 }
 
+#ifdef GV_HAVE_OMP_PAUSE
+/* Only LLVM's and Intel's runtimes have this, and either can stand in for GCC's. Their pause
+   just puts threads to sleep, and importing scikit-learn turns off their own care for forks. */
+extern int kmp_get_blocktime(void) __attribute__((weak));
+#endif
+
 int gv_release_threads(void) {
 #ifdef GV_HAVE_OMP_PAUSE
-    return omp_pause_resource_all(omp_pause_soft) == 0;
+    return !kmp_get_blocktime && omp_pause_resource_all(omp_pause_soft) == 0;
 #else
     return !gv_has_openmp();
 #endif

@@ -39,7 +39,8 @@ def test_models_that_joblib_maps_read_only(counts, vectors, lines):
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-def test_a_fork_after_a_fit(corpus):
+def test_a_fork_after_a_fit(corpus, monkeypatch):
+    monkeypatch.setenv("KMP_INIT_AT_FORK", "FALSE")  # as scikit-learn does
     losses = python(
         """if True:
         import os, sys, glovec
