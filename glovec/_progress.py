@@ -3,6 +3,9 @@
 import sys
 from typing import Any, Self
 
+# tqdm's own has the counts too, which push the loss past 80 columns.
+LAYOUT = "{l_bar}{bar}| {elapsed}<{remaining}, {rate_fmt}{postfix}"
+
 
 def wants_bars(progress: bool | None) -> bool:
     if progress is not None:
@@ -16,7 +19,8 @@ class Bar:
         if shown:
             from tqdm.auto import tqdm
 
-            self._bar = tqdm(desc=f"{stage:<9}", total=total, unit=unit, unit_scale=True)
+            layout = LAYOUT if total else None
+            self._bar = tqdm(desc=f"{stage:<9}", total=total, unit=unit, unit_scale=True, bar_format=layout)
 
     def advance(self, amount: int) -> None:
         if self._bar is not None:

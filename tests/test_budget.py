@@ -89,7 +89,7 @@ def test_an_interrupted_run_leaves_nothing(folder, corpus, number):
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         shown = b""
-        while b"loss" not in shown and process.poll() is None:
+        while b"epoch" not in shown and process.poll() is None:
             shown += process.stderr.read1()
         process.send_signal(number)
         assert b"Traceback" not in process.communicate(timeout=60)[1]
