@@ -3,6 +3,7 @@ import os
 import pickle
 from pathlib import Path
 
+import dask
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster, WorkerPlugin
@@ -20,7 +21,12 @@ def start(workers):
 
 @pytest.fixture(scope="module")
 def client():
-    with start(3) as cluster, Client(cluster, set_as_default=False) as client:
+    with (
+        # Or the cluster may close a killed worker's replacement, which has the same name.
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"}),
+        start(3) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
         yield client
 
 
