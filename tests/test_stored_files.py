@@ -56,6 +56,7 @@ def test_sif():
 
 def test_pickles():
     """Users pickle these, as with any estimator. A pickle names private classes, which must stay found."""
+    pytest.importorskip("numpy", "2", reason="NumPy 2 wrote these arrays")
     objects = pickle.loads((FOLDER / "objects.pickle").read_bytes())
     assert objects["vectors"].vectors.tolist() == objects["glove"].vectors_.vectors.tolist()
     assert objects["vectors"].vectors.tolist() == EXPECTED["vectors"]
