@@ -14,6 +14,7 @@ from glovec._types import Array
 # A sum stands in its thread's scratch, and then in the output.
 BYTES_PER_SUM = ENTRY.itemsize + CELL.itemsize
 MAX_BATCH_BYTES = 1 << 29
+NO_BOUNDS = np.zeros(0, np.int64)  # an empty slice would keep a batch's whole array alive
 
 
 class Summer:
@@ -48,6 +49,6 @@ class Summer:
         stored = self._shelf.put(used, borrowed=not taken)
         self._spare = out[:0].copy() if taken else out
         return [
-            Strip(block, stored.part(*extents[i]), bounds[i] if self._finished else bounds[i, :0])
+            Strip(block, stored.part(*extents[i]), bounds[i] if self._finished else NO_BOUNDS)
             for i, block in enumerate(blocks)
         ]
