@@ -5,21 +5,26 @@
 #include "buffer.h"
 #include "tiles.h"
 
-#define GV_LANES 8
+/* A batch is this many cells, whose errors are taken before any of their rows move. Changing it
+   changes the results. */
+#define GV_BATCH 8
+
+/* A row's vector is padded to a multiple of this many floats, so that no loop has a remainder. */
+#define GV_ROW_MULTIPLE 8
 
 typedef enum {
     GV_MEASURE,  /* the loss alone */
     GV_FAST,     /* one accumulator for each row, light cells sampled */
     GV_REFERENCE /* Stanford's step */
-} gv_solver;
+} gv_method;
 
 /* A row of parameters is the vector, padded with zeros to `width`; for the reference solver, as
    many accumulators; and from `extras` on, these four numbers. */
 enum { GV_BIAS, GV_BIAS_SQUARES, GV_VECTOR_SQUARES, GV_UNUSED, GV_EXTRAS };
 
 typedef struct {
-    gv_solver solver;
-    int width, extras, stride; /* in floats; multiples of GV_LANES */
+    gv_method method;
+    int width, extras, stride; /* in floats; multiples of GV_ROW_MULTIPLE */
     float x_max, alpha;
     float rate, clip;
     /* The rest is for the fast solver alone; docs/architecture.md has its formulas. */

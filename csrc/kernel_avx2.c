@@ -1,4 +1,4 @@
-/* The lane operations of kernel_loops.h in AVX2 and FMA. Only this file is compiled for them. */
+/* The lane operations of lanes.h in AVX2 and FMA. Only this file is compiled for them. */
 #include "kernel.h"
 
 #ifdef GV_X86_64
@@ -11,7 +11,9 @@
 #pragma GCC target("avx2,fma")
 #endif
 
+#define GV_LANES 8
 typedef __m256 lanes;
+#include "lanes.h"
 
 GV_INLINE lanes splat(float value) { return _mm256_set1_ps(value); }
 GV_INLINE lanes load(const float *source) { return _mm256_loadu_ps(source); }

@@ -1,6 +1,9 @@
 /* The kernel's loops, written once on the lane operations of the file that includes them. */
 #include "kernel_math.h"
 
+_Static_assert(GV_BATCH == GV_LANES, "each cell of a batch takes one lane");
+_Static_assert(GV_ROW_MULTIPLE % GV_LANES == 0, "a row is whole lanes");
+
 /* Rows are fetched this many cells ahead at most; fewer if long, so that they stay in the L1 cache. */
 enum { MAX_AHEAD = 32, FLOATS_AHEAD = 2048 };
 
@@ -15,17 +18,17 @@ typedef struct {
    are evenly spaced. Phases step by the golden ratio, which spreads each epoch's choice evenly
    over the cells of a word. */
 static int64_t choose_cells(const gv_step *step, const gv_tile *tile, gv_cell *chosen) {
-    static const float lane_numbers[GV_LANES] = {0, 1, 2, 3, 4, 5, 6, 7};
+    static const float lane_numbers[GV_BATCH] = {0, 1, 2, 3, 4, 5, 6, 7};
     const uint32_t golden = 0x9E3779B9;
     const lanes offsets = fraction(multiply(load(lane_numbers), splat(0.61803399f)));
     const lanes full_bits = bits_as_number(splat(step->full_count));
     const lanes alpha = splat(step->alpha), epoch = splat((float)step->epoch);
     uint32_t phase = (uint32_t)gv_mix(gv_mix(step->seed) + tile->number);
-    gv_cell *out = chosen, last[GV_LANES] = {{0, 0, 0}};
+    gv_cell *out = chosen, last[GV_BATCH] = {{0, 0, 0}};
     for (int64_t start = 0, count = tile->count; start < count;
-         start += GV_LANES, phase += GV_LANES * golden) {
+         start += GV_BATCH, phase += GV_BATCH * golden) {
         const gv_cell *cells = tile->cells + start;
-        if (count - start < GV_LANES) cells = memcpy(last, cells, (size_t)(count - start) * sizeof *cells);
+        if (count - start < GV_BATCH) cells = memcpy(last, cells, (size_t)(count - start) * sizeof *cells);
         GV_PREFETCH((const void *)((uintptr_t)cells + 2048));
         lanes share = rough_share(load_values(cells), full_bits, alpha);
         lanes phases = add(offsets, splat(gv_bits_float(FLOAT_ONE_BITS | phase >> 9)));
@@ -38,29 +41,29 @@ static int64_t choose_cells(const gv_step *step, const gv_tile *tile, gv_cell *c
 /* Cells are sorted by word. Each lane takes an eighth of them, so that a batch seldom holds a word
    twice, yet a word's row stays in cache from one batch to the next. */
 static void plan_visits(const gv_step *step, const gv_cell *cells, int64_t count, visits *plan) {
-    const int64_t batches = (count + GV_LANES - 1) / GV_LANES;
-    const int64_t short_lanes_from = count - (batches - 1) * GV_LANES;
+    const int64_t batches = (count + GV_BATCH - 1) / GV_BATCH;
+    const int64_t short_lanes_from = count - (batches - 1) * GV_BATCH;
     const gv_cell *first = cells;
-    for (int lane = 0; lane < GV_LANES; lane++) {
+    for (int lane = 0; lane < GV_BATCH; lane++) {
         int64_t length = batches - (lane >= short_lanes_from);
-        for (int64_t i = 0; i < length; i++) plan->cells[i * GV_LANES + lane] = cells[i];
+        for (int64_t i = 0; i < length; i++) plan->cells[i * GV_BATCH + lane] = cells[i];
         cells += length;
     }
     /* More cells, for the loops that fetch ahead. */
-    for (int64_t i = count; i < batches * GV_LANES + MAX_AHEAD; i++) plan->cells[i] = *first;
+    for (int64_t i = count; i < batches * GV_BATCH + MAX_AHEAD; i++) plan->cells[i] = *first;
 
     const lanes log_x_max = logarithm(splat(step->x_max)), alpha = splat(step->alpha);
     const lanes full_bits = bits_as_number(splat(step->full_count));
-    for (int64_t i = 0; i < count; i += GV_LANES)
+    for (int64_t i = 0; i < count; i += GV_BATCH)
         store(plan->targets + i, logarithm(load_values(plan->cells + i)));
-    for (int64_t i = 0; i < count; i += GV_LANES) {
+    for (int64_t i = 0; i < count; i += GV_BATCH) {
         lanes weight =
             exponential(multiply(alpha, minimum(subtract(load(plan->targets + i), log_x_max), splat(0))));
         if (step->full_count > 0)
             weight = divide(weight, rough_share(load_values(plan->cells + i), full_bits, alpha));
         store(plan->weights + i, weight);
     }
-    for (int64_t i = count; i < batches * GV_LANES; i++) plan->weights[i] = 0;
+    for (int64_t i = count; i < batches * GV_BATCH; i++) plan->weights[i] = 0;
     plan->count = count;
 }
 
@@ -115,14 +118,14 @@ GV_INLINE double run_batches(const gv_step *settings, const gv_tile *tile, const
                              int learn) {
     const gv_step step = *settings;
     const gv_tile blocks = *tile;
-    const int ahead = GV_MAX(GV_MIN(FLOATS_AHEAD / width, MAX_AHEAD), GV_LANES);
+    const int ahead = GV_MAX(GV_MIN(FLOATS_AHEAD / width, MAX_AHEAD), GV_BATCH);
     double loss = 0;
     for (int i = 0; i < ahead; i++) prefetch_rows(&blocks, plan.cells[i], step.stride, width + GV_EXTRAS);
-    for (int64_t start = 0; start < plan.count; start += GV_LANES) {
+    for (int64_t start = 0; start < plan.count; start += GV_BATCH) {
         const gv_cell *cells = plan.cells + start;
-        float *words[GV_LANES], *contexts[GV_LANES];
-        lanes dots[GV_LANES], squares[GV_LANES], word_extras[GV_EXTRAS], context_extras[GV_EXTRAS];
-        for (int i = 0; i < GV_LANES; i++) {
+        float *words[GV_BATCH], *contexts[GV_BATCH];
+        lanes dots[GV_BATCH], squares[GV_BATCH], word_extras[GV_EXTRAS], context_extras[GV_EXTRAS];
+        for (int i = 0; i < GV_BATCH; i++) {
             words[i] = blocks.words + (int64_t)cells[i].word * step.stride;
             contexts[i] = blocks.contexts + (int64_t)cells[i].context * step.stride;
             products_and_squares(words[i], contexts[i], width, dots + i, squares + i);
@@ -135,7 +138,7 @@ GV_INLINE double run_batches(const gv_step *settings, const gv_tile *tile, const
         loss += total(multiply(multiply(weight, error), error));
         if (!learn) continue;
 
-        float word_keep[GV_LANES], word_take[GV_LANES], context_keep[GV_LANES], context_take[GV_LANES];
+        float word_keep[GV_BATCH], word_take[GV_BATCH], context_keep[GV_BATCH], context_take[GV_BATCH];
         weight = multiply(weight, splat(step.weight_scale));
         lanes gradient = multiply(weight, error);
         /* A faster step would overshoot the cell's target, and rows could then feed each other's growth. */
@@ -143,7 +146,7 @@ GV_INLINE double run_batches(const gv_step *settings, const gv_tile *tile, const
         lanes safe_rate = divide(splat(step.reach), maximum(multiply(weight, norms), splat(1e-9f)));
         step_side(&step, words, word_extras, gradient, weight, safe_rate, word_keep, word_take);
         step_side(&step, contexts, context_extras, gradient, weight, safe_rate, context_keep, context_take);
-        for (int i = 0; i < GV_LANES; i++) {
+        for (int i = 0; i < GV_BATCH; i++) {
             float *word = words[i], *context = contexts[i];
             const lanes keep_w = splat(word_keep[i]), take_c = splat(word_take[i]);
             const lanes keep_c = splat(context_keep[i]), take_w = splat(context_take[i]);
@@ -200,7 +203,7 @@ static double run_reference(const gv_step *settings, const gv_tile *tile, const 
 }
 
 static gv_status run_tile(const gv_step *step, const gv_tile *tile, gv_buffer *scratch, double *loss) {
-    const int64_t room = tile->count + GV_LANES + MAX_AHEAD;
+    const int64_t room = tile->count + GV_BATCH + MAX_AHEAD;
     if (gv_buffer_reserve(scratch, room * (int64_t)(2 * sizeof(gv_cell) + 2 * sizeof(float)), 0))
         return GV_NO_MEMORY;
     const gv_cell *cells = tile->cells;
@@ -215,8 +218,8 @@ static gv_status run_tile(const gv_step *step, const gv_tile *tile, gv_buffer *s
     plan.targets = (float *)(plan.cells + room);
     plan.weights = plan.targets + room;
     plan_visits(step, cells, count, &plan);
-    if (step->solver == GV_FAST) *loss = run_fast(step, tile, &plan);
-    else if (step->solver == GV_REFERENCE) *loss = run_reference(step, tile, &plan);
+    if (step->method == GV_FAST) *loss = run_fast(step, tile, &plan);
+    else if (step->method == GV_REFERENCE) *loss = run_reference(step, tile, &plan);
     else *loss = run_batches(step, tile, plan, step->width, 0);
     return GV_OK;
 }

@@ -1,11 +1,13 @@
-/* The lane operations of kernel_loops.h as plain loops, which compilers turn into SSE2 or NEON. */
+/* The lane operations of lanes.h as plain loops, which compilers turn into SSE2 or NEON. */
 #include <math.h>
 
 #include "kernel.h"
 
+#define GV_LANES 8
 typedef struct {
     float at[GV_LANES];
 } lanes;
+#include "lanes.h"
 
 #define EACH_LANE(expression)                                                                                \
     lanes result;                                                                                            \

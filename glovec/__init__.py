@@ -1,9 +1,26 @@
-"""Fast GloVe word vectors and SIF sentence embeddings on an ordinary CPU."""
+"""Fast word vectors and SIF sentence embeddings from your own text, on an ordinary CPU.
+
+Quick start. A corpus is a list of documents, as here, or the path of a file with one on each line:
+
+>>> import glovec
+>>> corpus = ["The cat sat on the mat.", "The dog sat on the rug.", "A cat and a dog played."] * 20
+>>> vectors = glovec.GloVe(dim=20, tokenizer="words").fit(corpus).vectors_
+>>> len(vectors.most_similar("cat", topn=3))
+3
+>>> glovec.SIF(vectors).fit(corpus).transform(["The cat played."]).shape
+(1, 20)
+
+`vectors.save(path)` writes the vectors, and `glovec.load_vectors(path)` opens these or anyone's.
+Read on with help(glovec.GloVe), help(glovec.WordVectors) and help(glovec.SIF). In a shell,
+`glovec --help` lists the commands.
+"""
 
 import importlib as _importlib
 import os as _os
 import pkgutil as _pkgutil
 import typing as _typing
+
+from glovec import _aliases
 
 # Inside a checkout this folder hides the installed package, which has the compiled core.
 if not any(_name.endswith((".so", ".pyd")) for _name in _os.listdir(__path__[0])):
@@ -11,36 +28,48 @@ if not any(_name.endswith((".so", ".pyd")) for _name in _os.listdir(__path__[0])
 
 __version__ = "0.1.0"
 
+_aliases.install()
+
 _MODULES = {
-    "Cooccurrence": "_cooccurrence",
+    "Accuracy": "_evaluation.scores",
+    "Cooccurrence": "_matrix.cooccurrence",
+    "Correlation": "_evaluation.scores",
     "FormatError": "_errors",
-    "GloVe": "_glove",
+    "GloVe": "_train.glove",
     "GlovecWarning": "_errors",
+    "Match": "_sentences.sif",
+    "NotFittedError": "_errors",
     "SIF": "_sentences.sif",
-    "Vocabulary": "_vocabulary",
-    "WordVectors": "_vectors",
+    "UnknownWordError": "_text.word_lists",
+    "Vocabulary": "_text.vocabulary",
+    "WordVectors": "_vectors.word_vectors",
     "evaluate_analogies": "_evaluation.scores",
     "evaluate_sentence_pairs": "_evaluation.scores",
     "evaluate_word_pairs": "_evaluation.scores",
-    "export_projector": "_projector",
-    "load_vectors": "_loading",
-    "plot_words": "_pictures",
+    "export_projector": "_plots.projector",
+    "load_vectors": "_vectors.loading",
+    "plot_words": "_plots.pictures",
 }
 
 if _typing.TYPE_CHECKING:
-    from glovec._cooccurrence import Cooccurrence as Cooccurrence
     from glovec._errors import FormatError as FormatError
     from glovec._errors import GlovecWarning as GlovecWarning
+    from glovec._errors import NotFittedError as NotFittedError
+    from glovec._evaluation.scores import Accuracy as Accuracy
+    from glovec._evaluation.scores import Correlation as Correlation
     from glovec._evaluation.scores import evaluate_analogies as evaluate_analogies
     from glovec._evaluation.scores import evaluate_sentence_pairs as evaluate_sentence_pairs
     from glovec._evaluation.scores import evaluate_word_pairs as evaluate_word_pairs
-    from glovec._glove import GloVe as GloVe
-    from glovec._loading import load_vectors as load_vectors
-    from glovec._pictures import plot_words as plot_words
-    from glovec._projector import export_projector as export_projector
+    from glovec._matrix.cooccurrence import Cooccurrence as Cooccurrence
+    from glovec._plots.pictures import plot_words as plot_words
+    from glovec._plots.projector import export_projector as export_projector
     from glovec._sentences.sif import SIF as SIF
-    from glovec._vectors import WordVectors as WordVectors
-    from glovec._vocabulary import Vocabulary as Vocabulary
+    from glovec._sentences.sif import Match as Match
+    from glovec._text.vocabulary import Vocabulary as Vocabulary
+    from glovec._text.word_lists import UnknownWordError as UnknownWordError
+    from glovec._train.glove import GloVe as GloVe
+    from glovec._vectors.loading import load_vectors as load_vectors
+    from glovec._vectors.word_vectors import WordVectors as WordVectors
 else:
     __all__ = list(_MODULES)
 

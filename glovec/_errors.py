@@ -9,17 +9,22 @@ import warnings
 from collections.abc import Collection
 from typing import Any
 
+from glovec._aliases import exported
 
+
+@exported
 class FormatError(ValueError):
     """A file is not what it should be. The message names the file, the place and the remedy."""
 
-    __module__ = "glovec"
 
-
+@exported
 class GlovecWarning(UserWarning):
     """The work goes on, but the result may not be what was meant."""
 
-    __module__ = "glovec"
+
+@exported
+class NotFittedError(ValueError, AttributeError):
+    """A model was used before `fit`. It has the bases of scikit-learn's error of this name."""
 
 
 def bad_file(name: object, problem: str, line: int | None = None) -> FormatError:
@@ -28,7 +33,7 @@ def bad_file(name: object, problem: str, line: int | None = None) -> FormatError
 
 def warn(message: str) -> None:
     """Warns at the nearest line that is not glovec's own."""
-    frame, level = sys._getframe(), 1
+    frame, level = sys._getframe(), 1  # noqa: SLF001
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("glovec."):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, GlovecWarning, stacklevel=level)

@@ -1,6 +1,7 @@
 """Runs the examples in the README, the manual and the docstrings."""
 
 import doctest
+import inspect
 import re
 import shlex
 from pathlib import Path
@@ -63,17 +64,55 @@ def test_examples_run_and_links_lead_somewhere(user_files, page):
             assert anchor in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
 
 
-@pytest.mark.parametrize("name", ["Vocabulary", "Cooccurrence", "GloVe", "WordVectors", "SIF"])
-def test_docstrings(name):
-    example = doctest.DocTestParser().get_doctest(
-        getattr(glovec, name).__doc__, {n: getattr(glovec, n) for n in glovec.__all__}, name, None, 0
-    )
-    failed, tried = doctest.DocTestRunner().run(example)
-    assert tried and not failed
+def public_members(thing):
+    return [name for name in dir(thing) if not name.startswith("_") and is_ours(thing, name)]
+
+
+def is_ours(thing, name):
+    ours = [base for base in getattr(thing, "__mro__", ()) if base.__module__.startswith("glovec")]
+    return any(name in vars(base) for base in ours)
+
+
+def run_examples(thing):
+    names = {name: getattr(glovec, name) for name in glovec.__all__}
+    example = doctest.DocTestParser().get_doctest(inspect.getdoc(thing) or "", names, repr(thing), None, 0)
+    failed, tried = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(example)
+    assert not failed
+    return tried
+
+
+def unexplained_parameters(thing, text):
+    try:
+        names = inspect.signature(thing).parameters
+    except ValueError:  # an error class
+        return []
+    return [name for name in names if name != "self" and not re.search(rf"\b{name}\b", text)]
+
+
+def test_help_starts_with_a_quick_start():
+    assert run_examples(glovec) > 3
+
+
+@pytest.mark.parametrize("name", glovec.__all__)
+def test_help_is_enough(folder, name):
+    thing = getattr(glovec, name)
+    assert re.search(rf"(class|def) {name}\b", inspect.getsource(thing))
+    assert run_examples(thing)
+    assert unexplained_parameters(thing, thing.__doc__) == []
+    for member_name in public_members(thing):
+        member = getattr(thing, member_name)
+        if inspect.isroutine(member):
+            assert unexplained_parameters(member, member.__doc__ or "") == [], member_name
+            run_examples(member)
+        assert member.__doc__ or re.search(rf"\b{member_name}\b", thing.__doc__), member_name
 
 
 @pytest.mark.parametrize("name", glovec.__all__)
 def test_the_api_page_names_everything_public(name):
-    page, found = (ROOT / "docs" / "api.md").read_text("utf-8"), getattr(glovec, name)
-    members = [member for member in vars(found) if not member.startswith("_")]
-    assert [member for member in (name, *members) if member not in page] == []
+    """A class's members must stand as code under its own heading, or in its own row of a table."""
+    page = (ROOT / "docs" / "api.md").read_text("utf-8")
+    place = re.search(rf"^## {name}\n(.*?)(?=^## )|^\| `{name}\b[^\n]*", page, re.DOTALL | re.MULTILINE)
+    assert place
+    spans = re.findall(r"`([^`]*)`", place[0])
+    named = {re.match(r"\w*", span.removeprefix(f"{name}."))[0] for span in spans}
+    assert [member for member in public_members(getattr(glovec, name)) if member not in named] == []

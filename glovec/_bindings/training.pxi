@@ -1,10 +1,10 @@
 cdef extern from "train.h" nogil:
     enum:
-        GV_LANES, GV_BIAS, GV_BIAS_SQUARES, GV_VECTOR_SQUARES, GV_EXTRAS
-    ctypedef enum gv_solver:
+        GV_ROW_MULTIPLE, GV_BIAS, GV_BIAS_SQUARES, GV_VECTOR_SQUARES, GV_EXTRAS
+    ctypedef enum gv_method:
         GV_MEASURE, GV_FAST, GV_REFERENCE
     ctypedef struct gv_step:
-        gv_solver solver
+        gv_method method
         int width, extras, stride
         float x_max, alpha, rate, clip, full_count, weight_scale, bias_rate, damping, decay, reach
         int epoch
@@ -22,7 +22,7 @@ cdef extern from "train.h" nogil:
                             int, int, gv_buffer *, double *)
 
 MEASURE, FAST, REFERENCE = <int>GV_MEASURE, <int>GV_FAST, <int>GV_REFERENCE
-LANES, EXTRAS = GV_LANES, GV_EXTRAS
+ROW_MULTIPLE, EXTRAS = GV_ROW_MULTIPLE, GV_EXTRAS
 BIAS, BIAS_SQUARES, VECTOR_SQUARES = GV_BIAS, GV_BIAS_SQUARES, GV_VECTOR_SQUARES
 
 
@@ -65,9 +65,9 @@ cdef class TileRunner:
         require(settings.keys() <= zeros.keys())
         step = zeros | settings
         # A model that joblib hands to a worker is read-only, and can still be measured.
-        require(step.solver == GV_MEASURE or (contexts.base.flags.writeable and words.base.flags.writeable))
-        cdef int least_extras = step.width * (2 if step.solver == GV_REFERENCE else 1)
-        require(step.width > 0 and step.width % GV_LANES == 0)
+        require(step.method == GV_MEASURE or (contexts.base.flags.writeable and words.base.flags.writeable))
+        cdef int least_extras = step.width * (2 if step.method == GV_REFERENCE else 1)
+        require(step.width > 0 and step.width % GV_ROW_MULTIPLE == 0)
         require(least_extras <= step.extras <= step.stride - GV_EXTRAS)
         require(words.shape[2] == contexts.shape[2] == step.stride and tiles.shape[1] == 2)
         require(min(words.shape[1], contexts.shape[1]) >= gv_block_rows(self.layout, 0))

@@ -12,7 +12,7 @@ from glovec import _core
 from glovec._cli import demo, evaluate, sentences, stanford, train, words
 from glovec._cli.options import Parser, UsageError
 from glovec._errors import printable
-from glovec._machine import kernel_name, resolve_threads
+from glovec._runtime.machine import kernel_name, resolve_threads
 
 
 def version() -> str:
@@ -24,7 +24,7 @@ def version() -> str:
 
 
 def _parser() -> Parser:
-    parser = Parser(prog="glovec", description=glovec.__doc__)
+    parser = Parser(prog="glovec", description=(glovec.__doc__ or "").partition("\n")[0])
     parser.add_argument("--version", action="store_true", help="show the version, kernel and threads")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for module in (demo, train, words, evaluate, sentences, stanford):

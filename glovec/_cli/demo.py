@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from glovec._cli.options import Options, add_command
-from glovec._glove import GloVe
+from glovec._io.writing import check_writable
 from glovec._sentences.sif import SIF
-from glovec._writing import check_writable
+from glovec._train.glove import GloVe
 
 SKIPPED_FOLDERS = {"site-packages", "dist-packages", "test", "tests", "idle_test", "encodings", "pydoc_data"}
 WORDS = ("file", "integer", "error", "thread", "socket")

@@ -10,7 +10,7 @@ from glovec._cli.options import Options, UsageError, add_command
 from glovec._cli.sentences import add_sif, read_sif
 from glovec._errors import printable
 from glovec._evaluation import scores
-from glovec._vectors import WordVectors
+from glovec._vectors.word_vectors import WordVectors
 
 KINDS = {
     "analogies": "four words on a line, under ': section' headings",

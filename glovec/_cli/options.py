@@ -6,12 +6,12 @@ import sys
 from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
-from glovec._corpus import TextFile
 from glovec._errors import printable
-from glovec._files import is_stream
-from glovec._formats import FORMATS
-from glovec._loading import load_vectors
-from glovec._vectors import WordVectors
+from glovec._io.reading import is_stream
+from glovec._text.corpus import TextFile
+from glovec._vectors.formats import FORMATS
+from glovec._vectors.loading import load_vectors
+from glovec._vectors.word_vectors import WordVectors
 
 Options = argparse.Namespace
 Settings = dict[str, tuple[Any, str]]  # a class's argument, with its type or choices, and its help

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from glovec import _native
 from glovec._cli.options import (
     Options,
     Parser,
@@ -21,13 +20,14 @@ from glovec._cli.options import (
     read_vectors,
 )
 from glovec._errors import printable
-from glovec._files import is_stream, lines_in, read_lines
-from glovec._machine import resolve_threads
-from glovec._sentences.reading import NAMES, Spool
-from glovec._sentences.sif import SIF
+from glovec._estimator import defaults_of
+from glovec._io import native
+from glovec._io.reading import is_stream, lines_in, read_lines
+from glovec._io.writing import atomic_write, check_writable
+from glovec._runtime.storage import write_array
+from glovec._sentences.reading import NAMES
+from glovec._sentences.sif import SIF, embed_stream
 from glovec._sentences.weights import WEIGHTINGS
-from glovec._storage import write_array
-from glovec._writing import atomic_write, check_writable
 
 SETTINGS: Settings = {
     "weighting": (WEIGHTINGS, "how words are weighted"),
@@ -41,7 +41,7 @@ SETTINGS: Settings = {
 
 def add_sif(parser: Parser) -> None:
     add_vectors(parser, reads_text=True)
-    add_settings(parser, SETTINGS, SIF._defaults())
+    add_settings(parser, SETTINGS, defaults_of(SIF))
 
 
 def _add_inputs(parser: Parser) -> None:
@@ -66,7 +66,7 @@ def add_commands(commands: Any) -> None:
 def read_sif(options: Options) -> SIF:
     """A saved SIF, fitted, or a new one on word vectors."""
     settings = given_settings(options, SETTINGS) | {"encoding": options.encoding}
-    if not _native.is_native_file(options.vectors) or _native.NativeFile(options.vectors).kind != "sif":
+    if native.kind_of(options.vectors) != "sif":
         return SIF(read_vectors(options, with_counts=False), counts=options.counts, **settings)
     sif = SIF.load(options.vectors, tokenizer=settings.pop("tokenizer", None))
     if options.counts or options.limit or set(settings) - {"threads", "encoding"}:
@@ -93,23 +93,18 @@ def embed(options: Options) -> None:
     """write a vector for each line of a file, as .npy"""
     check_writable(options.output)
     if options.save_model:
-        _native.check_path(options.save_model)
+        native.check_path(options.save_model)
     check_apart([options.sentences], "the file of sentences", options.output, options.save_model)
     check_apart([options.vectors], "the file of vectors", options.output)
     check_apart([options.output], "where the sentences' vectors go", options.save_model)
     sentences = _sentences(options)
     sif = read_sif(options)
-    if sif.__sklearn_is_fitted__():
-        spool = Spool(sif._read(sif._model.reader, sentences), sentences)
-    else:
-        spool = sif._fit_and_keep(sentences)
+    shape, batches = embed_stream(sif, sentences)
     _note_rank(sif)
-    model, threads = sif._model, resolve_threads(sif.threads)
-    shape = spool.size, model.vectors.vector_size
     with atomic_write(options.output) as file:
         np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": shape})
-        for batch in spool:
-            write_array(file, model.embed(batch, threads))
+        for rows in batches:
+            write_array(file, rows)
     if options.save_model:
         sif.save(options.save_model)
     print("wrote {:,} vectors of {} numbers to {}".format(*shape, options.output), file=sys.stderr)

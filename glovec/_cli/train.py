@@ -5,7 +5,6 @@ import time
 from contextlib import nullcontext
 from typing import Any
 
-from glovec import _native
 from glovec._cli.options import (
     Options,
     Settings,
@@ -17,15 +16,17 @@ from glovec._cli.options import (
     note,
     standard_input,
 )
-from glovec._cooccurrence import Cooccurrence
-from glovec._corpus import TextFile
 from glovec._errors import import_extra
-from glovec._formats import check_output, check_words
-from glovec._glove import GloVe
-from glovec._loading import load_vectors
-from glovec._solvers import DEFAULT_RATES
-from glovec._tokenizers import NAMES
-from glovec._writing import check_writable
+from glovec._estimator import defaults_of
+from glovec._io import native
+from glovec._io.writing import check_writable
+from glovec._matrix.cooccurrence import Cooccurrence
+from glovec._text.corpus import TextFile
+from glovec._text.tokenizers import NAMES
+from glovec._train.glove import GloVe
+from glovec._train.solvers import SOLVERS
+from glovec._vectors.formats import check_output, check_words
+from glovec._vectors.loading import load_vectors
 
 SETTINGS: Settings = {
     "dim": (int, "numbers in a vector"),
@@ -35,7 +36,7 @@ SETTINGS: Settings = {
     "epochs": (int, "passes over the counts"),
     "x_max": (float, "the count from which a cell has full weight"),
     "alpha": (float, "the power of the weights below it"),
-    "solver": (tuple(DEFAULT_RATES), "'reference' is Stanford's step"),
+    "solver": (tuple(SOLVERS), "'reference' is Stanford's step"),
     "learning_rate": (float, "by default, the solver's own"),
     "hold": (float, "with --init, how firmly words stay near their start"),
     "seed": (int, "one seed gives one result"),
@@ -59,7 +60,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument(
         "-o", "--output", required=True, metavar="VECTORS", help=".txt, .vec, .bin or .safetensors"
     )
-    add_settings(parser, SETTINGS, GloVe._defaults())
+    add_settings(parser, SETTINGS, defaults_of(GloVe))
     add_output(parser)
     parser.add_argument("--save-vocab", metavar="VOCAB", help="also write the words' counts, as vocab.txt")
     parser.add_argument(
@@ -100,7 +101,7 @@ def train(options: Options) -> None:
 
 
 def _corpus(names: list[str]) -> Any:
-    if len(names) == 1 and names[0] != "-" and _native.is_native_file(names[0]):
+    if len(names) == 1 and names[0] != "-" and native.is_native_file(names[0]):
         return Cooccurrence.load(names[0])
     return [standard_input() if name == "-" else TextFile(name) for name in names]
 

@@ -4,10 +4,10 @@ from typing import Any
 
 from glovec._cli.options import Options, add_command, add_output, add_vectors, read_vectors
 from glovec._errors import printable
-from glovec._formats import check_output
-from glovec._pictures import plot_words
-from glovec._projector import export_projector
-from glovec._writing import check_writable
+from glovec._io.writing import check_writable
+from glovec._plots.pictures import plot_words
+from glovec._plots.projector import export_projector
+from glovec._vectors.formats import check_output
 
 
 def add_commands(commands: Any) -> None:

@@ -11,21 +11,23 @@ from typing import Any
 
 import numpy as np
 
-from glovec import _tallies, _tokens
-from glovec._batches import batches
 from glovec._cluster.parts import split_files
 from glovec._cluster.tiles import ClusterTiles, Group, group_blocks
 from glovec._cluster.workers import Cluster, Future, Limits
-from glovec._corpus import Corpus, total_size
-from glovec._counting import Window, count_pairs
 from glovec._errors import GlovecWarning, warn
-from glovec._merging import BYTES_PER_INPUT, MERGE_SHARE, merge
-from glovec._progress import Bar
-from glovec._resources import Resources
-from glovec._storage import Shelf
-from glovec._tiles import Layout, Strip
+from glovec._matrix.counting import Window, count_pairs
+from glovec._matrix.merging import BYTES_PER_INPUT, MERGE_SHARE, merge
+from glovec._matrix.summing import Sums
+from glovec._matrix.tiles import Layout, Run, Strip, Tiles
+from glovec._runtime.batches import batches
+from glovec._runtime.progress import Bar
+from glovec._runtime.resources import Resources
+from glovec._runtime.storage import Shelf
+from glovec._text.corpus import Corpus, total_size
+from glovec._text.tallies import HASH_GROUPS, Frequent, WordChoice, frequent_words, in_order
+from glovec._text.token_ids import Numbering, TokenIds
+from glovec._text.vocabulary import Vocabulary
 from glovec._types import Array
-from glovec._vocabulary import Vocabulary
 
 MAX_PART_BYTES = 1 << 30
 MAX_FAN_IN = 8
@@ -70,27 +72,24 @@ def _tally(corpus: Corpus, limits: Limits) -> Held:
     resources = limits.here()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", GlovecWarning)
-        segments = _tokens.scan(corpus.chunks(resources), resources, keep_ids=False)
+        tallies = TokenIds(corpus, resources, keep=False).tallies()
     warned = [str(one.message) for one in caught if one.category is GlovecWarning]
-    return Held([segment.tally for segment in segments], warned)
+    return Held(tallies, warned)
 
 
 def _hash_groups(tallies: Held, groups: range) -> Held:
     return Held([tally.groups(groups) for tally in tallies.items], tallies.warned)
 
 
-def _frequent(min_count: int, max_size: int | None, limits: Limits, *parts: Held) -> tuple[Any, ...]:
+def _frequent(choice: WordChoice, limits: Limits, *parts: Held) -> tuple[Any, ...]:
     tallies = [tally for part in parts for tally in part.items]
-    counted, highest = _tallies.frequent_words(tallies, min_count, max_size, limits.here())
+    counted, highest = frequent_words(tallies, choice, limits.here())
     return *counted, highest, [message for part in parts for message in part.warned]
 
 
-def words_on_workers(
-    cluster: Cluster, corpus: Corpus, min_count: int, max_size: int | None, resources: Resources
-) -> tuple[_tallies.Counted, int]:
-    """As frequent_words does in one process."""
+def _words_on_workers(cluster: Cluster, corpus: Corpus, choice: WordChoice, resources: Resources) -> Frequent:
     tallies = _on_parts(cluster, corpus, resources, "reading", _tally)
-    ends = np.linspace(0, _tallies.HASH_GROUPS, min(max(len(tallies), 1), 64) + 1).astype(int).tolist()
+    ends = np.linspace(0, HASH_GROUPS, min(max(len(tallies), 1), 64) + 1).astype(int).tolist()
     ranges = [range(*pair) for pair in itertools.pairwise(ends)]
     found: list[Any] = []
     while waiting := list(zip(cluster.workers(), ranges[len(found) :], strict=False)):
@@ -100,35 +99,36 @@ def words_on_workers(
         cluster.wait(itertools.chain(*pieces))
         found += cluster.gather(
             [
-                cluster.submit(worker, _frequent, min_count, max_size, cluster.limits, *parts)
+                cluster.submit(worker, _frequent, choice, cluster.limits, *parts)
                 for (worker, _), parts in zip(waiting, pieces, strict=True)
             ]
         )
     words, counts, highest, warned = zip(*found, strict=True)
     for message in dict.fromkeys(warned[0]):
         warn(message)
-    return _tallies.in_order((list(itertools.chain(*words)), np.concatenate(counts)), max_size), max(highest)
+    return in_order((list(itertools.chain(*words)), np.concatenate(counts)), choice.max_size), max(highest)
 
 
-def _count(corpus: Corpus, limits: Limits, vocabulary: Vocabulary, window: Window) -> Held:
+def _count(corpus: Corpus, limits: Limits, layout: Layout, numbering: Numbering, window: Window) -> Held:
     resources = limits.here()
-    ids = _tokens.looked_up(corpus.chunks(resources), _tokens.table_of(vocabulary.words), resources.threads)
-    layout, tokens = Layout.for_words(len(vocabulary)), total_size(corpus.files) // 4
+    ids, tokens = TokenIds(corpus, resources, keep=False).numbered(numbering), total_size(corpus.files) // 4
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", GlovecWarning)
         # The runs wait on disk, since a worker may have many parts.
-        return Held(count_pairs(ids, layout, window, tokens, resources, resources.memory, finished=False))
+        return Held(count_pairs(ids, layout, window, tokens, resources, resources.memory, Run))
 
 
 def _lengths(runs: Held, limits: Limits) -> tuple[Array, int]:
-    return np.array([len(run.cells) for run in runs.items]), limits.here().memory
+    return np.array([len(run.entries) for run in runs.items]), limits.here().memory
 
 
 def _blocks(runs: Held, blocks: range) -> Held:
     return Held(runs.items[blocks.start : blocks.stop])
 
 
-def _merged(layout: Layout, limits: Limits, parts: tuple[Held, ...], shelf: Shelf | None) -> list[Strip]:
+def _merged(
+    layout: Layout, limits: Limits, parts: tuple[Held, ...], shelf: Shelf | None, kind: type[Sums]
+) -> list[Sums]:
     resources = limits.here()
     return merge(
         layout,
@@ -137,17 +137,17 @@ def _merged(layout: Layout, limits: Limits, parts: tuple[Held, ...], shelf: Shel
         resources.threads,
         shelf or Shelf(0, resources.temp_dir),
         Bar.hidden(),
+        kind,
         real_sums=False,
-        finished=shelf is not None,
     )
 
 
 def _merge_runs(layout: Layout, limits: Limits, *parts: Held) -> Held:
-    return Held(_merged(layout, limits, parts, None))
+    return Held(_merged(layout, limits, parts, None, Run))
 
 
 def _merge_into(group: Group, limits: Limits, *parts: Held) -> Group:
-    return group.extended(_merged(group.tiles.layout, limits, parts, group.shelf))
+    return group.extended(_merged(group.tiles.layout, limits, parts, group.shelf, Strip))
 
 
 def _merging_steps(
@@ -168,11 +168,15 @@ def _merging_steps(
         yield group, blocks
 
 
-def count_on_workers(
-    cluster: Cluster, corpus: Corpus, vocabulary: Vocabulary, window: Window, resources: Resources
+def _count_on_workers(
+    cluster: Cluster,
+    corpus: Corpus,
+    layout: Layout,
+    numbering: Numbering,
+    window: Window,
+    resources: Resources,
 ) -> ClusterTiles:
-    layout = Layout.for_words(len(vocabulary))
-    runs = _on_parts(cluster, corpus, resources, "counting", _count, Vocabulary(vocabulary.words), window)
+    runs = _on_parts(cluster, corpus, resources, "counting", _count, layout, numbering, window)
     if not runs:
         raise ValueError("the corpus is empty: it has no tokens")
     by_part, budgets = zip(
@@ -196,3 +200,17 @@ def count_on_workers(
             cluster.wait(latest.values())
             bar.advance(sum(lengths[step[1]].sum() for step in steps if step and step[1]))
     return ClusterTiles(cluster, layout, list(latest.values()))
+
+
+class ClusterSite:
+    """The Site of `_matrix.pipeline` for a corpus of files that the workers can read."""
+
+    def __init__(self, client: Any, corpus: Corpus, resources: Resources) -> None:
+        self._cluster, self._corpus, self._resources = Cluster(client, resources), corpus, resources
+
+    def frequent_words(self, choice: WordChoice) -> Frequent:
+        return _words_on_workers(self._cluster, self._corpus, choice, self._resources)
+
+    def count(self, vocabulary: Vocabulary, numbering: Numbering, window: Window, spare: int) -> Tiles:
+        layout = Layout.for_words(len(vocabulary))
+        return _count_on_workers(self._cluster, self._corpus, layout, numbering, window, self._resources)

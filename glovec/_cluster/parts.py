@@ -3,8 +3,8 @@
 import codecs
 import os
 
-from glovec._corpus import TextFile, total_size
-from glovec._files import compression_in, read_blocks
+from glovec._io.reading import compression_in, read_blocks
+from glovec._text.corpus import TextFile, total_size
 
 
 def split_files(files: list[TextFile], count: int, encoding: str) -> list[list[TextFile]]:

@@ -6,11 +6,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from glovec._batches import batches
 from glovec._cluster.workers import Cluster, Future, Limits
-from glovec._resources import Resources
-from glovec._storage import InMemory, Shelf, Stored
-from glovec._tiles import CELL, Layout, Strip, Survey, Tiles
+from glovec._matrix.tiles import CELL, Layout, Strip, Survey, Tiles
+from glovec._runtime.batches import batches
+from glovec._runtime.resources import Resources
+from glovec._runtime.storage import InMemory, Shelf, Stored
 from glovec._types import Array
 
 RESIDENT_SHARE = 0.4  # of a worker's budget; the rest is for merging, and then for parameters
@@ -91,9 +91,6 @@ class ClusterTiles(Tiles):
     def local(self) -> Tiles:
         resources = Resources.resolve(None, self.cluster.limits.memory, self.cluster.limits.temp_dir)
         return Tiles(self.layout, _shelved(self.strips, Shelf(resources.memory / 2, resources.temp_dir)))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Tiles, (self.layout, self.local().strips)
 
 
 def _shelved(strips: list[Strip], shelf: Shelf) -> list[Strip]:

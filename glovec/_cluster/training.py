@@ -4,18 +4,19 @@ import operator
 import time
 from collections.abc import Callable
 from concurrent.futures import CancelledError
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from glovec._cluster.tiles import ClusterTiles, Group, group_blocks, send_tiles
 from glovec._cluster.workers import Cluster, Future, Limits, WorkerLostError, distributed
-from glovec._epochs import Sweep
-from glovec._parameters import CONTEXT, WORD, Parameters, RowShape
-from glovec._schedule import ring_phases
-from glovec._solvers import Step
-from glovec._storage import copy_of
-from glovec._tiles import Tiles
+from glovec._matrix.tiles import Tiles
+from glovec._runtime.resources import Resources
+from glovec._runtime.storage import copy_of
+from glovec._train.engine import Sweep
+from glovec._train.objectives import Step
+from glovec._train.parameters import CONTEXT, WORD, Parameters, RowShape
+from glovec._train.schedule import ring_phases
 from glovec._types import Array
 
 FETCH_SECONDS = 60  # at most this much, and an epoch, is lost with a worker
@@ -49,8 +50,9 @@ def _run_phase(
 class ClusterEngine:
     """After a worker's death, sends the last fetched parameters again and repeats the epochs since."""
 
-    def __init__(self, cluster: Cluster | None, tiles: Tiles, parameters: Parameters) -> None:
-        """Without a cluster, the tiles' own is used."""
+    def __init__(self, client: Any, tiles: Tiles, parameters: Parameters, resources: Resources) -> None:
+        """Without a client, the tiles' own is used."""
+        cluster = None if client is None else Cluster(client, resources)
         self._counted: list[Future] = []
         if isinstance(tiles, ClusterTiles) and (cluster is None or cluster.client is tiles.cluster.client):
             cluster, self._counted = cluster or tiles.cluster, tiles.groups

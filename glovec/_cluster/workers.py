@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from glovec._errors import import_extra
-from glovec._machine import usable_cores
-from glovec._resources import Resources
+from glovec._runtime.machine import usable_cores
+from glovec._runtime.resources import Resources
 from glovec._types import PathLike
 
 distributed = import_extra("distributed", "distributed")
@@ -42,12 +42,10 @@ class Limits:
 
 
 class Cluster:
-    def __init__(
-        self, client: Any, threads: int | None, memory: int | str | None, temp_dir: PathLike | None
-    ) -> None:
+    def __init__(self, client: Any, resources: Resources) -> None:
         if not isinstance(client, distributed.Client):
             raise TypeError(f"client must be a dask.distributed.Client, not {type(client).__name__}")
-        self.client, self.limits = client, Limits(threads, memory, temp_dir)
+        self.client, self.limits = client, Limits(*resources.asked)
 
     def workers(self) -> list[str]:
         while not (addresses := sorted(self.client.nthreads())):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from glovec._errors import bad_file, shorten
-from glovec._files import read_lines
+from glovec._io.reading import read_lines
 from glovec._types import PathLike
 
 STS_SCORE_COLUMN = 4

@@ -6,15 +6,17 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from glovec._aliases import exported
 from glovec._errors import check_integer
 from glovec._evaluation.files import read_analogies, read_sentence_pairs, read_word_pairs
-from glovec._nearest import Best, cosines, unit
 from glovec._sentences.reading import Reader
-from glovec._sentences.sif import SIF
+from glovec._sentences.sif import SIF, model_of
 from glovec._types import Array, PathLike
-from glovec._vectors import WordVectors
+from glovec._vectors.nearest import Best, cosines, unit
+from glovec._vectors.word_vectors import WordVectors, inverse_norms_of
 
 
+@exported
 @dataclass(frozen=True)
 class Accuracy:
     """Of `total` questions, `answered` had all four words, and `correct` were got right."""
@@ -33,6 +35,7 @@ class Accuracy:
         return self.answered / self.total
 
 
+@exported
 @dataclass(frozen=True)
 class Correlation:
     """Of cosines with the given scores, over `pairs` pairs; nan where there is none to measure.
@@ -61,6 +64,7 @@ class _Spellings:
         return np.array([[self._first.get(self.fold(word), -1) for word in group] for group in groups])
 
 
+@exported
 def evaluate_analogies(
     vectors: WordVectors,
     path: PathLike,
@@ -101,11 +105,12 @@ def _answers(vectors: WordVectors, spellings: _Spellings, questions: Array) -> A
     a, b, c = (unit(vectors.vectors[questions[:, column]]) for column in range(3))
     best, searched = Best(len(questions), 1), slice(len(first_rows))
     best.search(
-        b - a + c, vectors.vectors[searched], vectors._inverse_norms[searched], skipped=np.array(skipped)
+        b - a + c, vectors.vectors[searched], inverse_norms_of(vectors)[searched], skipped=np.array(skipped)
     )
     return np.where(best.rows[:, 0] >= 0, first_rows[best.rows[:, 0]], -1)
 
 
+@exported
 def evaluate_word_pairs(
     vectors: WordVectors,
     path: PathLike,
@@ -122,6 +127,7 @@ def evaluate_word_pairs(
     return _correlation(found, np.array([pair.score for pair in pairs])[known], float(known.mean()))
 
 
+@exported
 def evaluate_sentence_pairs(sif: SIF, path: PathLike, *, encoding: str = "utf-8-sig") -> Correlation:
     """For the STS Benchmark, or a CSV or TSV of two sentences and a score.
 
@@ -130,7 +136,8 @@ def evaluate_sentence_pairs(sif: SIF, path: PathLike, *, encoding: str = "utf-8-
     left, right, scores = map(list, zip(*read_sentence_pairs(path, encoding), strict=True))
     if not sif.__sklearn_is_fitted__():
         sif = copy.copy(sif).fit(left + right)
-    reader = Reader(sif._model.vectors, sif._model.settings["tokenizer"])
+    model = model_of(sif)
+    reader = Reader(model.vectors, model.settings["tokenizer"])
     reader.read(left + right, 1)
     return _correlation(
         sif.similarity(left, right), np.array(scores), reader.known / max(reader.known + reader.unknown, 1)

@@ -9,16 +9,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from glovec import _core, _tokenizers
-from glovec._corpus import as_tokens
+from glovec import _core
 from glovec._errors import warn
-from glovec._files import read_lines
-from glovec._storage import Shelf
-from glovec._tokens import table_of
+from glovec._io.reading import read_lines
+from glovec._runtime.storage import Shelf
+from glovec._text import tokenizers
+from glovec._text.corpus import as_tokens
+from glovec._text.token_ids import table_of
 from glovec._types import Array, Tokenizer
-from glovec._vectors import WordVectors
+from glovec._vectors.word_vectors import WordVectors
 
-NAMES = ("auto", *_tokenizers.NAMES)
+NAMES = ("auto", *tokenizers.NAMES)
 LENGTH_AT_ONCE = 1 << 22  # in characters or tokens, of sentences that come from a stream
 SPOOLED_BYTES = 1 << 20
 LOW_COVERAGE, FEWEST_TOKENS_TO_JUDGE = 0.5, 10
@@ -78,7 +79,7 @@ def _take_within_length(sentences: Iterator[Any]) -> list[Any]:
 
 class Reader:
     def __init__(self, vectors: WordVectors, tokenizer: Tokenizer) -> None:
-        if tokenizer == "auto" and vectors.tokenizer not in (None, *_tokenizers.RULES):
+        if tokenizer == "auto" and vectors.tokenizer not in (None, *tokenizers.RULES):
             tokenizer = vectors.tokenizer or tokenizer
         self._tokenizer = tokenizer
         # The table has no place for an empty word. No token is a lone space, nor this long.
@@ -87,7 +88,7 @@ class Reader:
         self._warned = False
 
     def read(self, group: list[Any], threads: int) -> Batch:
-        if isinstance(group[0], str) and self._tokenizer in ("auto", *_tokenizers.RULES):
+        if isinstance(group[0], str) and self._tokenizer in ("auto", *tokenizers.RULES):
             with suppress(TypeError):  # looking at each type first would cost a tenth of the time
                 return self._read_alike(group, threads)
         runs = itertools.groupby(group, lambda sentence: isinstance(sentence, str))
@@ -98,14 +99,14 @@ class Reader:
     def _read_alike(self, group: list[Any], threads: int) -> Batch:
         tokenizer, are_strings = self._tokenizer, isinstance(group[0], str)
         if are_strings:
-            _tokenizers.check_tokenizer(tokenizer, NAMES)
-            if segment := _tokenizers.segmenter_of(tokenizer):
+            tokenizers.check_tokenizer(tokenizer, NAMES)
+            if segment := tokenizers.segmenter_of(tokenizer):
                 group, are_strings = list(map(segment, group)), False
         if not are_strings:
             group = list(map(as_tokens, group))
-        rule = _tokenizers.RULES.get(str(tokenizer), _core.WHITESPACE) if are_strings else _core.PACKED
+        rule = tokenizers.RULES.get(str(tokenizer), _core.WHITESPACE) if are_strings else _core.PACKED
         forgiving = tokenizer == "auto"
-        letters = _tokenizers.letters() if forgiving or rule == _core.WORDS else None
+        letters = tokenizers.letters() if forgiving or rule == _core.WORDS else None
         text, bounds = _core.pack(group, not are_strings)
         ids, id_bounds, unknown = _core.look_up(self._table, text, bounds, rule, forgiving, letters, threads)
         self.known += len(ids)

@@ -7,24 +7,29 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from glovec import _native, _tokenizers
+from glovec._aliases import exported
 from glovec._errors import check_choice, check_integer, check_number
-from glovec._estimator import Estimator
-from glovec._loading import CountsLike, counts_by_word, load_vectors
-from glovec._machine import resolve_threads
-from glovec._nearest import Best, cosines, inverse_norms, unit
-from glovec._sentences.model import Model, add_moments
-from glovec._sentences.projection import USIF_COMPONENTS, Moments, Projection
+from glovec._estimator import Estimator, defaults_of
+from glovec._io import native
+from glovec._io.pickles import Pickled, state_of
+from glovec._runtime.machine import resolve_threads
+from glovec._sentences.components import USIF_COMPONENTS, Moments, Projection
+from glovec._sentences.fitted import Model, add_moments
 from glovec._sentences.reading import NAMES, Batch, Reader, Spool, in_groups, warn_if_file_name
 from glovec._sentences.weights import LEARNED_WEIGHTINGS, WEIGHTINGS, frequencies, word_weights
+from glovec._text import tokenizers
 from glovec._types import Array, Document, PathLike, Tokenizer
-from glovec._vectors import WordVectors
+from glovec._vectors.contents import read_contents
+from glovec._vectors.loading import CountsLike, counts_by_word, load_vectors
+from glovec._vectors.nearest import Best, cosines, inverse_norms, unit
+from glovec._vectors.word_vectors import WordVectors, vectors_of
 
 Sentences = str | os.PathLike[str] | Iterable[Document]
 SENTENCES_AT_ONCE = 4096
 FITTED_SETTINGS = ("weighting", "a", "components", "whiten", "tokenizer")
 
 
+@exported
 class Match(NamedTuple):
     """A sentence that a search found, with its place among those searched and its cosine."""
 
@@ -33,6 +38,7 @@ class Match(NamedTuple):
     sentence: Any
 
 
+@exported
 class SIF(Estimator):
     """Sentence vectors: weighted means of word vectors, less the directions that all share.
 
@@ -43,8 +49,6 @@ class SIF(Estimator):
     >>> SIF(vectors, weighting="mean", components=0).transform(["The cat.", "Dog!"]).tolist()
     [[0.5, 2.5], [2.0, 0.0]]
     """
-
-    __module__ = "glovec"
 
     _fitted: Model | None = None
     _stateless: tuple[list[Any], Model] | None = None
@@ -158,18 +162,32 @@ class SIF(Estimator):
     @classmethod
     def load(cls, path: PathLike, *, tokenizer: Tokenizer | None = None) -> Self:
         """`tokenizer` replaces the saved one; a file cannot hold a callable."""
-        with _native.read_native(path, "sif") as file:
-            model = Model.load(file)
+        with native.read_native(path, "sif") as file:
+            model = Model.read(file, vectors_of(read_contents(file)), _fitted_defaults())
             sif = cls(model.vectors, **{name: model.settings[name] for name in FITTED_SETTINGS})
             sif._check_numbers(model.vectors.vector_size)
         if tokenizer is not None:
-            _tokenizers.check_tokenizer(tokenizer, NAMES)
+            tokenizers.check_tokenizer(tokenizer, NAMES)
             sif.tokenizer = model.settings["tokenizer"] = tokenizer
         if model.source == "counts":
             # So that fitting it again uses the same frequencies.
             sif.counts = dict(zip(model.vectors.index_to_key, model.shares.tolist(), strict=True))
         sif._fitted = model
         return sif
+
+    def __getstate__(self) -> dict[str, Any]:
+        attributes, model = self._attributes("_fitted", "_stateless"), self._fitted
+        if model is None:
+            return state_of("sif", None, attributes=attributes)
+        objects = {"vectors": model.vectors, "tokenizer": model.settings["tokenizer"]}
+        return state_of("sif", model.parts(), attributes=attributes, **objects)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        form = Pickled("sif", state)
+        self._restore(form.objects["attributes"])
+        if not form.is_empty:
+            self._fitted = Model.read(form, form.objects["vectors"], _fitted_defaults())
+            self._fitted.settings["tokenizer"] = form.objects["tokenizer"]
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._fitted is not None or not (
@@ -208,7 +226,7 @@ class SIF(Estimator):
                 f"vectors must be WordVectors with a word or more, or a path, not {vectors!r:.60}"
             )
         self._check_numbers(vectors.vector_size)
-        _tokenizers.check_tokenizer(self.tokenizer, NAMES)
+        tokenizers.check_tokenizer(self.tokenizer, NAMES)
         shares, source = frequencies(vectors, None if self.counts is None else counts_by_word(self.counts))
         settings = {name: getattr(self, name) for name in FITTED_SETTINGS}
         moments = Moments.empty(vectors.vector_size)
@@ -255,3 +273,21 @@ class SIF(Estimator):
             model.embed(batch, threads, rows[done : done + batch.size])
             done += batch.size
         return rows[:done]
+
+
+def _fitted_defaults() -> dict[str, Any]:
+    return {name: defaults_of(SIF)[name] for name in FITTED_SETTINGS}
+
+
+def model_of(sif: SIF) -> Model:
+    return sif._model
+
+
+def embed_stream(sif: SIF, sentences: Sentences) -> tuple[tuple[int, int], Iterator[Array]]:
+    """The shape of the sentences' vectors, and their rows a batch at a time. Fits `sif` if need be."""
+    if sif.__sklearn_is_fitted__():
+        spool = Spool(sif._read(sif._model.reader, sentences), sentences)
+    else:
+        spool = sif._fit_and_keep(sentences)
+    model, threads = sif._model, resolve_threads(sif.threads)
+    return (spool.size, model.vectors.vector_size), (model.embed(batch, threads) for batch in spool)

@@ -6,9 +6,9 @@ import numpy as np
 
 from glovec._errors import warn
 from glovec._sentences.reading import Batch
+from glovec._text.word_lists import is_made_up
 from glovec._types import Array
-from glovec._vectors import WordVectors
-from glovec._words import is_made_up
+from glovec._vectors.word_vectors import WordVectors
 
 WEIGHTINGS = ("sif", "usif", "tfidf", "mean")
 LEARNED_WEIGHTINGS = ("usif", "tfidf")  # they need a pass over the sentences of their own

@@ -122,17 +122,17 @@ static double run_epoch(const gv_kernel *kernel, const gv_step *step) {
     return total;
 }
 
-static void check_training(const gv_kernel *kernel, gv_solver solver) {
+static void check_training(const gv_kernel *kernel, gv_method method) {
     for (int i = 0; i < 2 * BLOCKS * ROWS; i++)
         for (int k = 0; k < STRIDE; k++)
             rows[i % 2][i / 2 % BLOCKS][i / 2 / BLOCKS][k] =
                 k < DIM ? (float)(draw() % 100) / 1000 - 0.05f : k != 2 * DIM + GV_BIAS;
-    gv_step step = {solver, DIM, 2 * DIM, STRIDE, 100, 0.75f, 0.05f, 1, solver == GV_FAST ? 20 : 0,
+    gv_step step = {method, DIM, 2 * DIM, STRIDE, 100, 0.75f, 0.05f, 1, method == GV_FAST ? 20 : 0,
                     2,      1,   0.002f,  0.005f, 1,   0,     7};
     const double before = naive_loss();
     for (; step.epoch < 30; step.epoch++) run_epoch(kernel, &step);
     check(naive_loss() < before / 50, "a falling loss");
-    step.solver = GV_MEASURE;
+    step.method = GV_MEASURE;
     step.full_count = 0;
     check(fabs(run_epoch(kernel, &step) / naive_loss() - 1) < 1e-4, "the loss");
 }

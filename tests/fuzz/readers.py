@@ -14,8 +14,8 @@ import atheris
 with atheris.instrument_imports(include=["glovec"]):
     import glovec
     import glovec._cli  # imports all the rest
-    from glovec import _files
     from glovec._evaluation import files
+    from glovec._io import reading
 
 DATA = Path(__file__).parent.parent / "data"
 SEEDS = {
@@ -30,7 +30,7 @@ SEEDS = {
 def check_lines(path):
     """Small blocks give the lines that Python's own reader gives."""
     with open(path, "rb") as file:
-        lines = list(_files.split_lines(_files.as_utf8(_files.read_blocks(file, 3), path, "utf-8")))
+        lines = list(reading.split_lines(reading.as_utf8(reading.read_blocks(file, 3), path, "utf-8")))
     with open(path, encoding="utf-8-sig") as file:
         assert lines == [line.removesuffix("\n") for line in file]
 

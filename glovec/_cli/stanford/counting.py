@@ -6,9 +6,9 @@ from typing import Any
 from glovec._cli.options import Options, standard_input
 from glovec._cli.stanford import flags
 from glovec._cli.stanford.flags import NO_EFFECT, whole
-from glovec._cooccurrence import Cooccurrence
-from glovec._storage import write_array
-from glovec._vocabulary import Vocabulary, vocabulary_text
+from glovec._matrix.cooccurrence import Cooccurrence, matrix_of
+from glovec._runtime.storage import write_array
+from glovec._text.vocabulary import Vocabulary, vocabulary_text
 
 VOCAB_COUNT_FLAGS: flags.Flags = {
     "max-vocab": (whole, 0, "keep only this many words; 0 keeps all"),
@@ -60,6 +60,6 @@ def cooccur(options: Options) -> None:
         encoding=options.encoding,
         progress=flags.progress(options),
     )
-    for records in counts._tiles.records():
+    for records in matrix_of(counts).tiles.records():
         write_array(output, records)
     flags.report(options, f"Wrote {counts.nnz} records.")

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import IO, Any
 
 from glovec._cli.options import Options, UsageError, add_command
-from glovec._resources import MIN_MEMORY
+from glovec._runtime.resources import MIN_MEMORY
 
 Flags = dict[str, tuple[Callable[[str], Any], Any, str]]  # type, default and help
 NO_EFFECT = "accepted, and has no effect"

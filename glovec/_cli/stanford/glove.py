@@ -8,18 +8,16 @@ from glovec._cli.options import Options, UsageError
 from glovec._cli.stanford import flags, parameter_files
 from glovec._cli.stanford.flags import whole
 from glovec._cli.stanford.parameter_files import SQUARES, VALUES, Parts
-from glovec._cooccurrence import Cooccurrence
-from glovec._epochs import LocalEngine
 from glovec._errors import check_number
-from glovec._formats import check_words
-from glovec._machine import usable_cores
-from glovec._parameters import Parameters, check_model_fits
-from glovec._resources import Resources
-from glovec._solvers import Solver
-from glovec._tiles import Layout
-from glovec._training import check_finite, run_epochs
-from glovec._vocabulary import Vocabulary, memory_of
-from glovec._writing import check_writable
+from glovec._io.writing import check_writable
+from glovec._matrix.cooccurrence import Cooccurrence, matrix_of
+from glovec._runtime.machine import usable_cores
+from glovec._runtime.resources import Resources
+from glovec._text.vocabulary import Vocabulary
+from glovec._train.loop import Training, new_parameters
+from glovec._train.parameters import Parameters
+from glovec._train.solvers import Solver, solver_of
+from glovec._vectors.formats import check_words
 
 FLAGS: flags.Flags = {
     "write-header": (whole, 0, "1 starts the text with its rows and columns"),
@@ -54,32 +52,36 @@ def add_commands(commands: Any) -> None:
 
 def glove(options: Options) -> None:
     """Stanford's glove: trains on records, and writes vectors.txt or vectors.bin"""
-    solver = Solver(
-        options.solver,
-        options.vector_size,
-        max(options.iter, 1),
-        options.x_max,
-        options.alpha,
-        options.eta,
-        flags.seed(options),
-        check_number("-grad-clip", options.grad_clip),
+    solver = solver_of(
+        {
+            "solver": options.solver,
+            "dim": options.vector_size,
+            "epochs": max(options.iter, 1),
+            "x_max": options.x_max,
+            "alpha": options.alpha,
+            "learning_rate": options.eta,
+            "seed": flags.seed(options),
+            "grad_clip": check_number("-grad-clip", options.grad_clip),
+        }
     )
-    outputs = _outputs(options)
+    outputs = _outputs(options, solver)
     resources = Resources.resolve(
         max(1, min(options.threads, usable_cores())), progress=flags.progress(options)
     )
     vocabulary = Vocabulary.load(options.vocab_file)
     if options.binary != 1:
         check_words(vocabulary.words, "glove")
-    check_model_fits(len(vocabulary), solver.shape, memory_of(vocabulary), resources.memory)
-    parameters = _initial_parameters(options, solver, len(vocabulary))
+    parameters = new_parameters(solver, vocabulary, resources)
+    _read_initial(options, parameters)
     counts = Cooccurrence.load(
         options.input_file, vocabulary, threads=resources.threads, progress=resources.progress
     )
     flags.report(options, f"Read {counts.nnz} lines.")
+    # The line after each epoch stands in for a bar; scripts read the cost from it.
+    training = Training(solver, parameters, matrix_of(counts), Resources.resolve(resources.threads))
 
     def save(epoch: int | None) -> None:
-        check_finite(parameters, solver)
+        training.settle()
         for prefix, parts in outputs:
             name = prefix if epoch is None else f"{prefix}.{epoch:03d}"
             if options.binary > 0 or epoch == 0:
@@ -91,36 +93,28 @@ def glove(options: Options) -> None:
     if options.save_init_param:
         save(0)
     if options.iter > 0:
-        # The line after each epoch stands in for a bar; scripts read the cost from it.
-        quiet = Resources.resolve(resources.threads)
-        engine = LocalEngine(counts._tiles, parameters, quiet)
-        for epoch, loss in enumerate(
-            run_epochs(engine, parameters, solver, counts._survey(quiet.threads), quiet), 1
-        ):
+        for epoch, loss in enumerate(training.epochs(), 1):
             print(f"{time.strftime('%x - %I:%M.%S%p')}, iter: {epoch:03d}, cost: {loss:f}", file=sys.stderr)
             if options.checkpoint_every > 0 and epoch % options.checkpoint_every == 0:
                 save(epoch)
     save(None)
 
 
-def _outputs(options: Options) -> list[tuple[str, Parts]]:
+def _outputs(options: Options, solver: Solver) -> list[tuple[str, Parts]]:
     outputs = [(options.save_file, VALUES)]
     if options.gradsq_file or options.save_gradsq > 0:
         outputs.append((options.gradsq_file or "gradsq", SQUARES))
-    if options.solver != "reference" and (len(outputs) > 1 or options.load_init_gradsq):
+    if not solver.squares_by_component and (len(outputs) > 1 or options.load_init_gradsq):
         raise UsageError("only the reference solver has Stanford's squared gradients; drop the gradsq flags")
     for prefix, _ in outputs:
         check_writable(f"{prefix}.txt")
     return outputs
 
 
-def _initial_parameters(options: Options, solver: Solver, words: int) -> Parameters:
-    parameters = Parameters(Layout.for_words(words), solver.shape)
-    parameters.randomize(solver.seed, solver.initial_scale)
+def _read_initial(options: Options, parameters: Parameters) -> None:
     for wanted, path, parts in (
         (options.load_init_param, options.init_param_file, VALUES),
         (options.load_init_gradsq, options.init_gradsq_file, SQUARES),
     ):
         if wanted:
             parameter_files.read_binary(path, parameters, parts)
-    return parameters

@@ -5,11 +5,11 @@ import os
 import numpy as np
 
 from glovec._errors import bad_file
-from glovec._formats import text
-from glovec._parameters import CONTEXT, WORD, Parameters, stretches
-from glovec._storage import write_array
+from glovec._io.writing import atomic_write
+from glovec._runtime.storage import write_array
+from glovec._train.parameters import CONTEXT, WORD, Parameters, stretches
 from glovec._types import Array
-from glovec._writing import atomic_write
+from glovec._vectors.formats import text
 
 Parts = tuple[str, str]
 VALUES: Parts = ("vectors", "biases")

@@ -9,9 +9,9 @@ import numpy as np
 from glovec._cli.options import Options
 from glovec._cli.stanford import flags
 from glovec._cli.stanford.flags import whole
-from glovec._records import read_records
-from glovec._storage import Shelf, write_array
-from glovec._tiles import RECORD
+from glovec._matrix.records import read_records
+from glovec._matrix.tiles import RECORD
+from glovec._runtime.storage import Shelf, write_array
 from glovec._types import Array
 
 MAX_PIECE = 1 << 21  # records; shuffling is several times faster within the cache

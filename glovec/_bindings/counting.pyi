@@ -1,0 +1,18 @@
+from glovec._matrix.tiles import Layout
+from glovec._types import Array
+
+class Index:
+    """Where the words stand in ids[start:stop]. The ids begin and end with a break."""
+
+    occurrences: Array
+    def __init__(self, layout: Layout, ids: Array, start: int, stop: int, threads: int) -> None: ...
+    def list_positions(self, blocks: range, positions: Array) -> None: ...
+
+class Counter:
+    """Fills `out` with strips or runs, by its type. Returns their extents, and tile bounds."""
+
+    def __init__(self, layout: Layout, threads: int) -> None: ...
+    def count(
+        self, index: Index, weights: Array, symmetric: bool, blocks: range, out: Array
+    ) -> tuple[Array, Array]: ...
+    def merge(self, runs: list[Array], real_sums: bool, blocks: range, out: Array) -> tuple[Array, Array]: ...

@@ -1,0 +1,36 @@
+from typing import Any
+
+from glovec._types import Array, Buffer
+
+PACKED: int
+WHITESPACE: int
+WORDS: int
+TOKEN_END: int
+BREAK: int
+MAX_TOKEN_BYTES: int
+IN_WORD: int
+CASED: int
+
+def pack(items: list[Any], of_tokens: bool) -> tuple[bytes, Array]:
+    """Strings, or lists of tokens less the blank ones, as packed text with each item's bounds."""
+
+def unpack(packed: Buffer) -> list[str]: ...
+
+class Table:
+    """Numbered, counted words. One thread at a time may change it."""
+
+    @property
+    def nbytes(self) -> int: ...
+    @property
+    def too_long(self) -> int: ...
+    def __len__(self) -> int: ...
+    def add(self, packed: Buffer, counts: Array) -> None: ...
+    def find(self, packed: Buffer, count: int) -> Array: ...
+    def counts(self) -> Array: ...
+    def hashes(self) -> Array: ...
+    def words(self, ids: Array) -> Array: ...
+    def tokenize(
+        self, text: Buffer, rule: int, letters: Array | None, learn: bool, threads: int, ids: Array
+    ) -> int: ...
+
+def renumber(ids: Array, new_ids: Array, out: Array) -> int: ...

@@ -1,0 +1,1 @@
+"""Files of any kind: reading, safe writing, and the stored forms."""

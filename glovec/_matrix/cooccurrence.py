@@ -1,0 +1,203 @@
+"""The matrix that GloVe is fitted to."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Self
+
+import numpy as np
+
+from glovec._aliases import exported
+from glovec._errors import bad_file, check_choice, import_extra
+from glovec._io import native
+from glovec._io.pickles import Pickled, state_of
+from glovec._io.reading import plain_suffix
+from glovec._io.writing import atomic_write
+from glovec._matrix.counting import Window
+from glovec._matrix.matrix import Matrix
+from glovec._matrix.pipeline import count_corpus
+from glovec._matrix.records import load_records, records_at_once, tiles_of_records
+from glovec._matrix.tiles import RECORD
+from glovec._runtime.resources import Resources
+from glovec._runtime.storage import write_array
+from glovec._text.corpus import Corpus
+from glovec._text.vocabulary import Vocabulary
+from glovec._types import Array, CorpusLike, PathLike, Tokenizer
+
+
+@exported
+class Cooccurrence:
+    """X[word, context]: how often, and how near, each pair of words occurs.
+
+    Make one with `count`, `load` or `from_scipy`.
+
+    >>> corpus = ["ice is solid", "steam is gas"]
+    >>> x = Cooccurrence.count(corpus, Vocabulary.build(corpus, min_count=1))
+    >>> x["ice", "solid"], round(x.probability("solid", given="ice"), 3)
+    (0.5, 0.333)
+    """
+
+    _matrix: Matrix
+
+    def __init__(self) -> None:
+        raise TypeError("make a Cooccurrence with count, load or from_scipy")
+
+    @classmethod
+    def _of(cls, matrix: Matrix) -> Self:
+        counts = cls.__new__(cls)
+        counts._matrix = matrix
+        return counts
+
+    def __getstate__(self) -> dict[str, Any]:
+        return state_of("cooccurrence", self._matrix.parts(), tokenizer=self.vocabulary.tokenizer)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        form = Pickled("cooccurrence", state)
+        self._matrix = Matrix.read(form, 1)
+        self.vocabulary.tokenizer = form.objects["tokenizer"]
+
+    @classmethod
+    def count(
+        cls,
+        corpus: CorpusLike,
+        vocabulary: Vocabulary,
+        *,
+        window: int = 10,
+        symmetric: bool = True,
+        distance_weighting: bool = True,
+        memory: int | str | None = None,
+        temp_dir: PathLike | None = None,
+        threads: int | None = None,
+        client: Any = None,
+        tokenizer: Tokenizer | None = None,
+        encoding: str | None = None,
+        progress: bool | None = None,
+    ) -> Self:
+        """Counts the pairs at most `window` apart, once other words have been dropped.
+
+        A pair at distance d adds 1/d, or 1 without `distance_weighting`, to X[earlier, later], and
+        if `symmetric` to X[later, earlier]. `tokenizer` and `encoding` default to the vocabulary's.
+        With a Dask `client`, workers count the files and keep the result.
+        """
+        if not isinstance(vocabulary, Vocabulary):
+            raise TypeError(f"vocabulary must be a Vocabulary, not {type(vocabulary).__name__}")
+        pairs = Window(window, bool(symmetric), bool(distance_weighting))
+        source = Corpus(corpus, tokenizer or vocabulary.tokenizer, encoding or vocabulary.encoding)
+        resources = Resources.resolve(threads, memory, temp_dir, progress)
+        return cls._of(count_corpus(source, vocabulary, pairs, resources, client))
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """The words of the rows, which are also those of the columns."""
+        return self._matrix.vocabulary
+
+    @vocabulary.setter
+    def vocabulary(self, vocabulary: Vocabulary) -> None:
+        self._matrix.vocabulary = vocabulary
+
+    @property
+    def nnz(self) -> int:
+        """The number of cells above 0."""
+        return self._matrix.tiles.nnz
+
+    def __getitem__(self, pair: tuple[str, str]) -> float:
+        if not isinstance(pair, tuple) or len(pair) != 2:
+            raise TypeError("index with a word and its context, as in x['ice', 'solid']")
+        return self._matrix.tiles.value(self.vocabulary.index(pair[0]), self.vocabulary.index(pair[1]))
+
+    def probability(self, word: str, given: str) -> float:
+        """P(word | given): the share of row `given` that is in column `word`; 0 for an empty row."""
+        count = self[given, word]
+        return count / self._matrix.tiles.row_sum(self.vocabulary.index(given)) if count else 0.0
+
+    def __repr__(self) -> str:
+        return f"<Cooccurrence of {len(self.vocabulary):,} words, with {self.nnz:,} cells>"
+
+    def to_scipy(self) -> Any:
+        """A float32 `scipy.sparse.csr_array`, in the vocabulary's order."""
+        sparse, size = import_extra("scipy.sparse", "scipy"), len(self.vocabulary)
+        index_type = np.int32 if self.nnz < 2**31 else np.int64
+        values, columns = np.empty(self.nnz, np.float32), np.empty(self.nnz, index_type)
+        lengths, done = np.zeros(size + 1, np.int64), 0
+        for records in self._matrix.tiles.local().records():
+            values[done : done + len(records)] = records["value"]
+            columns[done : done + len(records)] = records["context"] - 1
+            lengths += np.bincount(records["word"], minlength=size + 1)
+            done += len(records)
+        return sparse.csr_array((values, columns, np.cumsum(lengths, dtype=index_type)), (size, size))
+
+    @classmethod
+    def from_scipy(
+        cls,
+        matrix: Any,
+        vocabulary: Vocabulary | Iterable[str] | None = None,
+        *,
+        memory: int | str | None = None,
+        temp_dir: PathLike | None = None,
+        threads: int | None = None,
+    ) -> Self:
+        """Takes any square matrix of counts. Repeated cells are summed, and zeros ignored.
+
+        `vocabulary` names the rows; by default they are "0", "1" and so on.
+        """
+        cells = import_extra("scipy.sparse", "scipy").coo_array(matrix)
+        if not isinstance(vocabulary, Vocabulary):
+            vocabulary = Vocabulary(map(str, range(cells.shape[0])) if vocabulary is None else vocabulary)
+        size = len(vocabulary)
+        if cells.shape != (size, size) or cells.dtype.kind not in "biuf":
+            raise ValueError(
+                f"expected a real matrix of shape {(size, size)}, a row and a column for each word, "
+                f"not {cells.dtype} of shape {cells.shape}"
+            )
+        resources = Resources.resolve(threads, memory, temp_dir)
+
+        def chunks(step: int) -> Iterator[Array]:
+            for start in range(0, len(cells.data), step):
+                part = slice(start, start + step)
+                records = np.empty(len(cells.data[part]), RECORD)
+                records["word"], records["context"] = cells.row[part] + 1, cells.col[part] + 1
+                records["value"] = cells.data[part]
+                yield records
+
+        def reject(number: int, record: Array) -> Exception:
+            place = int(cells.row[number]), int(cells.col[number])
+            return ValueError(f"cell {place} is {record['value']}; counts must be finite and not negative")
+
+        step = records_at_once(resources)
+        return cls._of(Matrix(vocabulary, tiles_of_records(chunks(step), size, resources, reject)))
+
+    def save(self, path: PathLike, format: str | None = None) -> None:
+        """Writes a "native" file, or for the suffix .bin "stanford" records, which have no words."""
+        format = format or ("stanford" if plain_suffix(path) == ".bin" else "native")
+        if check_choice("format", format, ("native", "stanford")) == "native":
+            self._matrix.save(path)
+            return
+        with atomic_write(path) as file:
+            for records in self._matrix.tiles.local().records():
+                write_array(file, records)
+
+    @classmethod
+    def load(
+        cls,
+        path: PathLike,
+        vocabulary: Vocabulary | PathLike | None = None,
+        *,
+        memory: int | str | None = None,
+        temp_dir: PathLike | None = None,
+        threads: int | None = None,
+        progress: bool | None = None,
+    ) -> Self:
+        """Maps a native file, or reads Stanford's records, in any order, with their `vocabulary`."""
+        resources = Resources.resolve(threads, memory, temp_dir, progress)
+        if vocabulary is not None and not isinstance(vocabulary, Vocabulary):
+            vocabulary = Vocabulary.load(vocabulary)
+        if native.is_native_file(path):
+            counts = cls._of(Matrix.load(path, resources.threads))
+            if vocabulary is not None and vocabulary.words != counts.vocabulary.words:
+                raise bad_file(path, "holds a vocabulary of its own, which is not the one given")
+            return counts
+        if vocabulary is None:
+            raise bad_file(path, "is not a native file; for Stanford's records, give vocabulary=")
+        return cls._of(Matrix(vocabulary, load_records(path, len(vocabulary), resources)))
+
+
+def matrix_of(counts: Cooccurrence) -> Matrix:
+    return counts._matrix

@@ -1,0 +1,1 @@
+"""Pictures, and files for the Embedding Projector."""

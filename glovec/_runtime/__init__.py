@@ -1,0 +1,1 @@
+"""What a job may use: threads, memory, temporary files and progress bars."""

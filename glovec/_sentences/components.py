@@ -1,0 +1,82 @@
+"""What is learned from the weighted means of the fitted sentences."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from glovec._errors import warn
+from glovec._runtime.storage import allocate
+from glovec._types import Array
+
+USIF_COMPONENTS = 5
+LEAST_VARIANCE = 1e-9  # of the largest; below it is rounding, which whitening would blow up
+ROWS_AT_ONCE = 2048
+
+
+@dataclass
+class Moments:
+    """Sums over the sentences that have a known token. Their size does not grow."""
+
+    count: int
+    total: Array
+    gram: Array
+
+    @classmethod
+    def empty(cls, dim: int) -> Self:
+        return cls(0, np.zeros(dim), np.zeros((dim, dim)))
+
+    def plus(self, means: Array, count: int) -> "Moments":
+        wide = means.astype(np.float64)
+        return Moments(self.count + count, self.total + wide.sum(axis=0), self.gram + wide.T @ wide)
+
+
+class Projection(NamedTuple):
+    """Takes `shares` of each component from a mean; then subtracts `centre`, and whitens."""
+
+    components: Array
+    shares: Array
+    centre: Array
+    whitening: Array  # empty for none
+
+    @classmethod
+    def learn(cls, moments: Moments, count: int, in_proportion: bool, whiten: bool) -> Self:
+        dim = len(moments.total)
+        if count and moments.count < count + 2:
+            warn(
+                f"removing {count} components from {moments.count} sentences would leave nothing to "
+                "compare, so none is removed; fit on many more, or set components=0"
+            )
+            count = 0
+        if whiten and moments.count <= dim:
+            warn(f"whitening needs more than {dim} sentences, not {moments.count}, so it is left out")
+            whiten = False
+        components, shares = np.zeros((0, dim)), np.zeros(0)
+        if count and moments.gram.any():
+            squares, directions = np.linalg.eigh(moments.gram)
+            squares, components = squares[::-1][:count], directions.T[::-1][:count].copy()
+            shares = squares / squares.sum() if in_proportion else np.ones(count)
+        if not whiten:
+            return cls(components, shares, np.zeros(dim), np.zeros((0, dim)))
+        removal = np.eye(dim) - components.T * shares @ components
+        centre = moments.total / moments.count @ removal
+        covariance = removal @ moments.gram @ removal / moments.count - np.outer(centre, centre)
+        variances, directions = np.linalg.eigh(covariance)
+        kept = variances > LEAST_VARIANCE * max(variances[-1], np.trace(moments.gram) / moments.count)
+        whitening = directions[:, kept] / np.sqrt(variances[kept]) @ directions[:, kept].T
+        return cls(components, shares, centre, whitening)
+
+    def fold(self, vectors: Array, weights: Array) -> Array:
+        """A table whose plain means are finished sentence vectors, since every step is affine.
+
+        Its rows are padded to whole cache lines.
+        """
+        size, dim = vectors.shape
+        table = allocate(size * (dim + -dim % 16), np.float32).reshape(size, -1)
+        for start in range(0, len(vectors), ROWS_AT_ONCE):
+            part = slice(start, start + ROWS_AT_ONCE)
+            rows = vectors[part] * weights[part, None]
+            if len(self.components):
+                rows -= np.dot(rows @ self.components.T * self.shares, self.components)
+            table[part, :dim] = (rows - self.centre) @ self.whitening if len(self.whitening) else rows
+        return table

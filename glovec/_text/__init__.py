@@ -1,0 +1,1 @@
+"""From a corpus to token ids and a vocabulary."""

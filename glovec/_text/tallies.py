@@ -1,0 +1,94 @@
+"""Adds up the word counts of a corpus's segments, and chooses the vocabulary.
+
+Words are grouped by hash, so that the segments add up a few groups at a time.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from glovec import _core
+from glovec._runtime.batches import batches
+from glovec._runtime.resources import Resources, format_size
+from glovec._runtime.storage import Stored
+from glovec._types import Array
+
+HASH_GROUPS = 1024
+BYTES_PER_TABLE_ENTRY = 100
+PEAK_BYTES_PER_WORD = 300  # its Python objects while they are sorted; the heap may stay that large
+LEAST_VOCABULARY_ROOM = 1 << 24
+WORDS_AT_ONCE = 1 << 16
+TOKEN_END = bytes([_core.TOKEN_END])
+SIGNED_ORDER = bytes(byte ^ 0x80 for byte in range(256))
+
+Counted = tuple[list[bytes], Array]
+Frequent = tuple[Counted, int]  # the vocabulary's words in its order, and the highest count of any word
+
+
+class WordChoice(NamedTuple):
+    min_count: int
+    max_size: int | None
+
+
+@dataclass
+class Tally:
+    """Packed words with their counts, in order of hash group."""
+
+    words: Stored
+    counts: Stored
+    word_bounds: Array
+    byte_bounds: Array
+
+    def groups(self, groups: range) -> "Tally":
+        words = self.word_bounds.clip(self.word_bounds[groups.start], self.word_bounds[groups.stop])
+        text = self.byte_bounds.clip(self.byte_bounds[groups.start], self.byte_bounds[groups.stop])
+        return Tally(
+            self.words.part(text[0], text[-1]),
+            self.counts.part(words[0], words[-1]),
+            words - words[0],
+            text - text[0],
+        )
+
+
+def frequent_words(tallies: list[Tally], choice: WordChoice, resources: Resources) -> Frequent:
+    min_count, max_size = choice
+    sizes = np.zeros(HASH_GROUPS, np.int64)
+    for tally in tallies:
+        sizes += np.diff(tally.word_bounds) * BYTES_PER_TABLE_ENTRY + 2 * np.diff(tally.byte_bounds)
+    words: list[bytes] = []
+    counts, highest = np.zeros(0, np.int64), 0
+    for groups in batches(sizes, min(resources.memory / 3, 1 << 28)):
+        table = _core.Table()
+        for tally in tallies:
+            part = tally.groups(groups)
+            table.add(part.words.read(), part.counts.read())
+        totals = table.counts()
+        highest = max(highest, int(totals.max(initial=0)))
+        chosen = np.flatnonzero(totals >= min_count).astype(np.int32)
+        _check_fits(min(len(words) + len(chosen), max_size or np.inf), resources)
+        for start in range(0, len(chosen), WORDS_AT_ONCE):
+            some = chosen[start : start + WORDS_AT_ONCE]
+            words += table.words(some).tobytes().split(TOKEN_END)[:-1]
+            counts = np.append(counts, totals[some])
+            if max_size and len(words) > max_size + max(max_size // 4, WORDS_AT_ONCE):
+                words, counts = in_order((words, counts), max_size)
+                min_count = counts[-1]
+    return in_order((words, counts), max_size), highest
+
+
+def _check_fits(size: float, resources: Resources) -> None:
+    if size * PEAK_BYTES_PER_WORD > max(resources.memory * 0.6, LEAST_VOCABULARY_ROOM):
+        raise MemoryError(
+            f"a vocabulary of {size:,} words or more does not fit in {format_size(resources.memory)}; "
+            "raise min_count or memory, or limit the vocabulary's size"
+        )
+
+
+def in_order(counted: Counted, max_size: int | None) -> Counted:
+    """Stanford's order: by falling count, then as C strings of signed bytes."""
+    words, counts = counted
+    keys = [(word + b"\0").translate(SIGNED_ORDER) for word in words]
+    order = np.array(sorted(range(len(words)), key=keys.__getitem__), np.intp)
+    order = order[np.argsort(-counts[order], kind="stable")][:max_size]
+    return [words[i] for i in order.tolist()], counts[order]

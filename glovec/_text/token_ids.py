@@ -1,0 +1,139 @@
+"""One pass over a corpus: counts its tokens, and keeps them as ids for counting pairs.
+
+When the table of distinct tokens outgrows its share of memory, it is shelved as a segment and a
+new one starts.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from glovec import _core
+from glovec._errors import warn
+from glovec._runtime.resources import Resources
+from glovec._runtime.storage import Shelf, Stored, allocate
+from glovec._text.corpus import Chunk, Corpus
+from glovec._text.tallies import HASH_GROUPS, Frequent, Tally, WordChoice, frequent_words
+from glovec._text.tokenizers import letters
+from glovec._types import Array
+
+# A table takes twice its size while it grows or is shelved.
+TABLE_SHARE = 1 / 4
+SHELF_SHARE = 1 / 16
+
+
+@dataclass
+class Segment:
+    """A stretch of the corpus, with ids of its own."""
+
+    tally: Tally
+    ids_of_words: Stored
+    chunks: list[Stored]
+
+
+def _tokenize(chunk: Chunk, table: _core.Table, learn: bool, threads: int, room: Array) -> Array:
+    if len(room) < len(chunk.text):
+        room = allocate(len(chunk.text), np.int32)
+    characters = letters() if chunk.rule == _core.WORDS else None
+    return room[: table.tokenize(chunk.text, chunk.rule, characters, learn, threads, room)]
+
+
+def _room_for_ids() -> Array:
+    return allocate(1 << 22, np.int32)
+
+
+def _warn_of_long_tokens(count: int) -> None:
+    if count:
+        warn(f"dropped {count:,} tokens longer than the limit of {_core.MAX_TOKEN_BYTES:,} bytes")
+
+
+def _scan(chunks: Iterable[Chunk], resources: Resources, *, keep_ids: bool) -> list[Segment]:
+    shelf = Shelf(resources.memory * SHELF_SHARE, resources.temp_dir)
+    segments: list[Segment] = []
+    table, room, too_long = _core.Table(), _room_for_ids(), 0
+    kept: list[Stored] = []
+    for chunk in chunks:
+        if table.nbytes > resources.memory * TABLE_SHARE:
+            segments.append(_shelve(table, kept, shelf))
+            table, kept, too_long = _core.Table(), [], too_long + table.too_long
+        ids = _tokenize(chunk, table, True, resources.threads, room)
+        if keep_ids:
+            kept.append(shelf.put(ids, borrowed=True))
+    _warn_of_long_tokens(too_long + table.too_long)
+    return [*segments, _shelve(table, kept, shelf)]
+
+
+def _shelve(table: _core.Table, chunks: list[Stored], shelf: Shelf) -> Segment:
+    groups = table.hashes() % HASH_GROUPS
+    order = np.argsort(groups, kind="stable").astype(np.int32)
+    words = table.words(order)
+    word_bounds = np.searchsorted(groups[order], np.arange(HASH_GROUPS + 1))
+    byte_bounds = np.append(0, np.flatnonzero(words == _core.TOKEN_END) + 1)[word_bounds]
+    tally = Tally(shelf.put(words), shelf.put(table.counts()[order]), word_bounds, byte_bounds)
+    del groups, words
+    _core.trim_heap()
+    return Segment(tally, shelf.put(order), chunks)
+
+
+def table_of(words: Iterable[str]) -> _core.Table:
+    """A table in which distinct words, none empty, have their positions as ids."""
+    table, listed = _core.Table(), list(words)
+    table.add(_core.pack(listed, False)[0], np.zeros(len(listed), np.int64))
+    return table
+
+
+def _renumbered(segments: list[Segment], vocabulary: _core.Table) -> Iterator[Array]:
+    """The corpus in the vocabulary's ids. Empties `segments`, to free their memory as it goes."""
+    while segments:
+        segment = segments.pop(0)
+        new_ids = np.empty(len(segment.ids_of_words), np.int32)
+        new_ids[segment.ids_of_words.read()] = vocabulary.find(segment.tally.words.read(), len(new_ids))
+        chunks = segment.chunks[::-1]
+        room = np.empty(max(map(len, chunks), default=0), np.int32)
+        del segment
+        while chunks:
+            yield room[: _core.renumber(chunks.pop().read(), new_ids, room)]
+
+
+def _looked_up(chunks: Iterable[Chunk], vocabulary: _core.Table, threads: int) -> Iterator[Array]:
+    """The corpus in the vocabulary's ids, straight from its text."""
+    room = _room_for_ids()
+    for chunk in chunks:
+        yield _tokenize(chunk, vocabulary, False, threads, room)
+    _warn_of_long_tokens(vocabulary.too_long)
+
+
+@dataclass(frozen=True)
+class Numbering:
+    """How tokens become ids. A token takes its place in `words`, or is dropped if it has none.
+
+    `rewrite` is a stage that may then change the stream of ids, whose chunks can end inside a document.
+    """
+
+    words: list[str]
+    rewrite: Callable[[Iterator[Array]], Iterator[Array]] = iter
+
+
+class TokenIds:
+    """A corpus's tokens. With `keep`, the pass that counts words keeps them, so the text is read once."""
+
+    def __init__(self, corpus: Corpus, resources: Resources, *, keep: bool) -> None:
+        self._corpus, self._resources, self._keep = corpus, resources, keep
+        self._segments: list[Segment] = []
+
+    def tallies(self) -> list[Tally]:
+        segments = _scan(self._corpus.chunks(self._resources), self._resources, keep_ids=self._keep)
+        self._segments = segments if self._keep else []
+        return [segment.tally for segment in segments]
+
+    def frequent_words(self, choice: WordChoice) -> Frequent:
+        return frequent_words(self.tallies(), choice, self._resources)
+
+    def numbered(self, numbering: Numbering) -> Iterator[Array]:
+        """Chunks of ids, each written over by the next. What was kept is used up."""
+        table = table_of(numbering.words)
+        if self._segments:
+            return numbering.rewrite(_renumbered(self._segments, table))
+        chunks = self._corpus.chunks(self._resources)
+        return numbering.rewrite(_looked_up(chunks, table, self._resources.threads))

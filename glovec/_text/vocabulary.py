@@ -1,0 +1,171 @@
+"""The words of a corpus, with their counts."""
+
+import functools
+import sys
+from collections.abc import Iterable, Iterator
+from typing import Any, Self
+
+import numpy as np
+
+from glovec._aliases import exported
+from glovec._errors import bad_file, check_integer, shorten
+from glovec._io.forms import Form, Parts, word_tensors
+from glovec._io.pickles import Pickled, state_of
+from glovec._io.reading import read_lines
+from glovec._io.writing import atomic_write
+from glovec._runtime.resources import Resources
+from glovec._text import tokenizers
+from glovec._text.corpus import Corpus
+from glovec._text.tallies import Frequent, WordChoice
+from glovec._text.token_ids import TokenIds
+from glovec._text.word_lists import UnknownWordError, as_counts, as_words, check_distinct, index_of
+from glovec._types import Array, CorpusLike, PathLike, Tokenizer
+
+
+@exported
+class Vocabulary:
+    """Distinct words and how often each occurs. A word's position is its id.
+
+    It remembers the `tokenizer` and `encoding` of its corpus, so that pairs are counted alike.
+
+    >>> vocabulary = Vocabulary.build(["b a b", "c b a"], min_count=2)
+    >>> vocabulary.words, vocabulary.counts.tolist()
+    (['b', 'a'], [3, 2])
+    """
+
+    def __init__(
+        self,
+        words: Iterable[str],
+        counts: Any = None,
+        *,
+        tokenizer: Tokenizer = "whitespace",
+        encoding: str = "utf-8-sig",
+    ) -> None:
+        self.words = as_words(words)
+        if not self.words or "" in self.words:
+            raise ValueError("a vocabulary needs at least one word, and no empty one")
+        check_distinct(self.words)
+        self.counts: Array | None = as_counts(counts, self.words)
+        self.tokenizer, self.encoding = tokenizer, encoding
+
+    @classmethod
+    def build(
+        cls,
+        corpus: CorpusLike,
+        *,
+        min_count: int = 5,
+        max_size: int | None = None,
+        tokenizer: Tokenizer = "whitespace",
+        encoding: str = "utf-8-sig",
+        threads: int | None = None,
+        memory: int | str | None = None,
+        temp_dir: PathLike | None = None,
+        progress: bool | None = None,
+    ) -> "Vocabulary":
+        """The words that occur `min_count` times or more, the most frequent first."""
+        check_integer("min_count", min_count, 1)
+        if max_size is not None:
+            check_integer("max_size", max_size, 1)
+        resources = Resources.resolve(threads, memory, temp_dir, progress)
+        source = Corpus(corpus, tokenizer, encoding)
+        choice = WordChoice(min_count, max_size)
+        return vocabulary_of(source, TokenIds(source, resources, keep=False).frequent_words(choice), choice)
+
+    @classmethod
+    def load(
+        cls, path: PathLike, *, tokenizer: Tokenizer = "whitespace", encoding: str = "utf-8-sig"
+    ) -> Self:
+        """Reads Stanford's vocab.txt: a word and its count on each line."""
+        counts: dict[str, int] = {}
+        for number, line in enumerate(read_lines(path, encoding), 1):
+            line = line.rstrip(" \t")
+            if not line:
+                continue
+            cut = max(line.rfind(" "), line.rfind("\t"))
+            word, count = line[: max(cut, 0)].strip(" \t"), line[cut + 1 :]
+            if not word or not count.isdecimal() or len(count) > 18:
+                problem = f"expected a word, a space and a whole count, not {shorten(line)}"
+                raise bad_file(path, problem, number)
+            if word in counts:
+                raise bad_file(path, f"{shorten(word)} is listed twice; remove one", number)
+            counts[word] = int(count)
+        if not counts:
+            raise bad_file(path, "is empty; expected a word and its count on each line")
+        return cls(counts, list(counts.values()), tokenizer=tokenizer, encoding=encoding)
+
+    def save(self, path: PathLike) -> None:
+        """Writes Stanford's vocab.txt, in UTF-8."""
+        text = vocabulary_text(self)
+        with atomic_write(path) as file:
+            file.write(text)
+
+    @functools.cached_property
+    def _ids(self) -> dict[str, int]:
+        return index_of(self.words)
+
+    def index(self, word: str) -> int:
+        """The word's id. For an unknown word, a KeyError that suggests near spellings."""
+        if word not in self._ids:
+            raise UnknownWordError(word, self.words)
+        return self._ids[word]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return state_of("vocabulary", vocabulary_parts(self), tokenizer=self.tokenizer)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        form = Pickled("vocabulary", state)
+        vars(self).update(vars(read_vocabulary(form)), tokenizer=form.objects["tokenizer"])
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __contains__(self, word: object) -> bool:
+        return word in self._ids
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __repr__(self) -> str:
+        return f"<Vocabulary of {len(self):,} words>"
+
+
+def vocabulary_of(corpus: Corpus, frequent: Frequent, choice: WordChoice) -> Vocabulary:
+    (words, counts), highest = frequent
+    if not highest:
+        raise ValueError("the corpus is empty: it has no tokens")
+    if not words:
+        hint = "" if corpus.files else ". In a list, a str is a document: name files with Path"
+        raise ValueError(
+            f"no word occurs min_count={choice.min_count} times: the highest count is {highest}; "
+            f"lower min_count (--min-count){hint}"
+        )
+    decoded = [word.decode() for word in words]
+    return Vocabulary(decoded, counts, tokenizer=corpus.tokenizer, encoding=corpus.encoding)
+
+
+def vocabulary_text(vocabulary: Vocabulary) -> bytes:
+    if vocabulary.counts is None:
+        raise ValueError("this vocabulary has no counts, which vocab.txt needs")
+    for word in vocabulary.words:
+        if "\n" in word or "\r" in word or word != word.strip(" \t"):
+            raise ValueError(f"vocab.txt cannot hold the word {shorten(word)}")
+    rows = zip(vocabulary.words, vocabulary.counts.tolist(), strict=True)
+    text = "".join(f"{word} {count}\n" for word, count in rows)
+    # A first word that starts like a byte-order mark needs a real one before it.
+    return text.encode("utf-8-sig" if text.startswith("\ufeff") else "utf-8")
+
+
+def memory_of(vocabulary: Vocabulary) -> int:
+    """Roughly what its Python objects hold, with the gaps that building them left."""
+    sample = vocabulary.words[:: len(vocabulary) // 1000 + 1]
+    return int(len(vocabulary) * (np.mean([sys.getsizeof(word) for word in sample]) + 100))
+
+
+def vocabulary_parts(vocabulary: Vocabulary) -> Parts:
+    settings = {"tokenizer": tokenizers.name_of(vocabulary.tokenizer), "encoding": vocabulary.encoding}
+    return settings, word_tensors(vocabulary.words, vocabulary.counts)
+
+
+def read_vocabulary(form: Form) -> Vocabulary:
+    settings = form.settings
+    return Vocabulary(*form.words(), tokenizer=str(settings["tokenizer"]), encoding=str(settings["encoding"]))

@@ -1,0 +1,1 @@
+"""From the co-occurrence matrix to vectors."""

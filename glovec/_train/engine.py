@@ -1,0 +1,114 @@
+"""Runs tiles in this process."""
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import numpy as np
+
+from glovec import _core
+from glovec._matrix.tiles import CELL, Tiles
+from glovec._runtime.machine import kernel_name
+from glovec._runtime.resources import Resources
+from glovec._runtime.storage import HUGE_PAGE_BYTES, InMemory
+from glovec._text.tallies import PEAK_BYTES_PER_WORD
+from glovec._train.objectives import Step
+from glovec._train.parameters import CONTEXT, WORD, Parameters, RowShape
+from glovec._train.schedule import CallSize, plan_calls
+from glovec._types import Array
+
+FLOATS_PER_CALL_AND_THREAD = 200_000_000  # about a tenth of a second
+LEAST_MAPPED_BYTES = 1 << 23
+
+
+class Sweep:
+    """A pass over the tiles that are `wanted`, indexed by strip and block of words.
+
+    `memory` is what the tiles may take, with those that each call maps from disk.
+    """
+
+    def __init__(
+        self, tiles: Tiles, wanted: Array | None, shape: RowShape, threads: int, memory: int
+    ) -> None:
+        layout = tiles.layout
+        self._strips = {strip.block: strip for strip in tiles.strips}
+        sizes = np.zeros((layout.blocks, layout.blocks), np.int64)
+        for strip in tiles.strips:
+            sizes[strip.block] = np.diff(strip.bounds)
+        most = CallSize(threads * FLOATS_PER_CALL_AND_THREAD / shape.stride, layout.blocks)
+        resident = sum(len(strip.cells) for strip in tiles.strips if isinstance(strip.cells, InMemory))
+        if resident < tiles.nnz:
+            mapped = max(memory - resident * CELL.itemsize, LEAST_MAPPED_BYTES)
+            most = CallSize(min(most.cells, mapped / 5 / CELL.itemsize), mapped * 3 / 5 / HUGE_PAGE_BYTES)
+        if wanted is None:
+            wanted = np.ones(sizes.shape, bool)
+        self._calls = plan_calls(sizes, wanted, 4 * layout.rows * shape.stride, most, threads)
+        self._sizes = sizes
+        self._runner = _core.TileRunner(layout, kernel_name(), threads)
+
+    def run(
+        self,
+        step: Step,
+        contexts: Array,
+        words: Array,
+        first_word: int = 0,
+        advance: Callable[[int], None] | None = None,
+    ) -> Array:
+        """Updates blocks of contexts, one for each strip, and of words from `first_word` on.
+
+        Returns each tile's loss, so that they can be summed in one order wherever they ran.
+        """
+        first_context = min(self._strips)
+        losses = np.zeros((len(contexts), len(words)))
+        for tiles, chain_bounds in self._calls:
+            strips, blocks = tiles.T
+            used, indices = np.unique(strips, return_inverse=True)
+            losses[strips - first_context, blocks - first_word] = self._runner.run(
+                step,
+                [self._strips[block].read() for block in used.tolist()],
+                contexts,
+                first_context,
+                words,
+                first_word,
+                np.stack((indices, blocks), axis=1),
+                chain_bounds,
+            )
+            if advance:
+                advance(self._sizes[strips, blocks].sum())
+        return losses
+
+
+class Engine(Protocol):
+    """Runs epochs on the parameters that it was made with, perhaps on a copy elsewhere."""
+
+    def run_epoch(self, step: Step, advance: Callable[[int], None]) -> Array:
+        """Returns the loss of each tile."""
+
+    def fetch(self) -> None:
+        """Brings the parameters up to date."""
+
+    def changed(self) -> None:
+        """Says that the fetched parameters have been written to."""
+
+
+class LocalEngine:
+    def __init__(self, tiles: Tiles, parameters: Parameters, resources: Resources) -> None:
+        self._blocks = parameters.blocks
+        free = resources.memory - self._blocks.nbytes - PEAK_BYTES_PER_WORD * tiles.layout.words
+        self._sweep = Sweep(tiles, None, parameters.shape, resources.threads, free)
+
+    def run_epoch(self, step: Step, advance: Callable[[int], None]) -> Array:
+        return self._sweep.run(step, self._blocks[CONTEXT], self._blocks[WORD], 0, advance)
+
+    def fetch(self) -> None:
+        pass
+
+    def changed(self) -> None:
+        pass
+
+
+def engine_for(tiles: Tiles, parameters: Parameters, resources: Resources, client: Any) -> Engine:
+    if client is None and tiles.is_local:
+        return LocalEngine(tiles, parameters, resources)
+    from glovec._cluster import ClusterEngine
+
+    return ClusterEngine(client, tiles, parameters, resources)

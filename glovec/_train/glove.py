@@ -1,0 +1,290 @@
+"""The GloVe estimator."""
+
+import functools
+import os
+from collections.abc import Callable
+from typing import Any, Self
+
+from glovec._aliases import exported
+from glovec._errors import check_integer, check_number, warn
+from glovec._estimator import Estimator, defaults_of
+from glovec._io.pickles import Pickled, state_of
+from glovec._matrix.cooccurrence import Cooccurrence, matrix_of
+from glovec._matrix.counting import Window
+from glovec._matrix.matrix import Matrix
+from glovec._matrix.pipeline import count_corpus
+from glovec._plots.pictures import plot_loss
+from glovec._runtime.resources import Resources
+from glovec._text import tokenizers
+from glovec._text.corpus import Corpus
+from glovec._text.tallies import WordChoice
+from glovec._text.vocabulary import Vocabulary
+from glovec._train.checkpoint import Checkpoint
+from glovec._train.finetuning import Anchors
+from glovec._train.loop import Training, model_bytes, new_parameters
+from glovec._train.parameters import CONTEXT, WORD
+from glovec._train.solvers import solver_of
+from glovec._train.state import State
+from glovec._types import Array, CorpusLike, PathLike, Tokenizer
+from glovec._vectors.contents import Contents
+from glovec._vectors.loading import load_vectors
+from glovec._vectors.word_vectors import WordVectors, contents_of, vectors_of
+
+MACHINE_SETTINGS = ("threads", "memory", "temp_dir", "progress")  # they never change the result
+
+
+@exported
+class GloVe(Estimator):
+    """Trains word vectors whose dot products fit the logarithms of co-occurrence counts.
+
+    docs/training.md explains the settings. One seed gives the same bits whatever `threads`,
+    `memory` and `client` are.
+
+    >>> model = GloVe(dim=8, min_count=1).fit(["the cat sat", "the dog sat"])
+    >>> model.vectors_["cat"].shape
+    (8,)
+    """
+
+    _fitted: State | None = None
+    _vectors: WordVectors | None = None
+
+    def __init__(
+        self,
+        dim: int = 100,
+        *,
+        window: int = 10,
+        min_count: int = 5,
+        max_vocab: int | None = None,
+        epochs: int = 15,
+        x_max: float = 100,
+        alpha: float = 0.75,
+        solver: str = "fast",
+        learning_rate: float | None = None,
+        hold: float = 1.0,
+        seed: int = 0,
+        tokenizer: Tokenizer = "whitespace",
+        encoding: str = "utf-8-sig",
+        threads: int | None = None,
+        memory: int | str | None = None,
+        temp_dir: PathLike | None = None,
+        progress: bool | None = None,
+    ) -> None:
+        self.dim = dim
+        self.window = window
+        self.min_count = min_count
+        self.max_vocab = max_vocab
+        self.epochs = epochs
+        self.x_max = x_max
+        self.alpha = alpha
+        self.solver = solver
+        self.learning_rate = learning_rate
+        self.hold = hold
+        self.seed = seed
+        self.tokenizer = tokenizer
+        self.encoding = encoding
+        self.threads = threads
+        self.memory = memory
+        self.temp_dir = temp_dir
+        self.progress = progress
+
+    def fit(
+        self,
+        corpus_or_cooccurrence: CorpusLike | Cooccurrence,
+        callback: Callable[[int, float], object] | None = None,
+        checkpoint: PathLike | None = None,
+        init: WordVectors | PathLike | None = None,
+        client: Any = None,
+    ) -> Self:
+        """Counts a corpus, unless it is given counts, and trains.
+
+        `callback(epoch, loss)` follows each epoch, counted from 1. It may read or save the model,
+        and stops the run by returning True. `checkpoint` is a file that the run keeps up to date,
+        and carries on from. `init` are vectors to fine-tune. `client` is a Dask client.
+        """
+        settings, resources = self._checked_settings(), self._resources()
+        if callback is not None and not callable(callback):
+            raise TypeError(f"callback must be callable, not {type(callback).__name__}")
+        start = self._init_contents(init)
+        saved = (
+            None if checkpoint is None else Checkpoint(checkpoint, settings, self._stored_defaults(), start)
+        )
+        if isinstance(corpus_or_cooccurrence, Cooccurrence):
+            counts = matrix_of(corpus_or_cooccurrence)
+        else:
+            corpus = Corpus(corpus_or_cooccurrence, self.tokenizer, self.encoding)
+            count = functools.partial(self._count, corpus, resources, client)
+            counts = count() if saved is None else saved.counts(corpus, count, resources)
+        model_bytes(solver_of(settings), counts.vocabulary, resources)
+        if saved is not None:
+            saved.check(counts, resources)
+        state = (saved and saved.state) or _new_state(settings, counts, start, resources)
+        if not isinstance(corpus_or_cooccurrence, Cooccurrence):
+            state.vocabulary.tokenizer = self.tokenizer  # a checkpoint cannot hold a callable
+        try:
+            training = Training(solver_of(settings), state.parameters, counts, resources, client)
+            self._train(state, training, callback, saved)
+        except BaseException:
+            if self._fitted is state:  # it may be half way through an epoch
+                self._adopt(None)
+            raise
+        return self
+
+    @classmethod
+    def _stored_defaults(cls) -> dict[str, Any]:
+        return {name: value for name, value in defaults_of(cls).items() if name not in MACHINE_SETTINGS}
+
+    def _checked_settings(self) -> dict[str, Any]:
+        settings = {k: v for k, v in self.get_params().items() if k not in MACHINE_SETTINGS}
+        solver_of(settings)
+        Window(self.window)
+        check_integer("min_count", self.min_count, 1)
+        if self.max_vocab is not None:
+            check_integer("max_vocab", self.max_vocab, 1)
+        check_number("hold", self.hold, zero_allowed=True)
+        return settings | {"tokenizer": tokenizers.name_of(self.tokenizer)}
+
+    def _resources(self) -> Resources:
+        return Resources.resolve(self.threads, self.memory, self.temp_dir, self.progress)
+
+    def _init_contents(self, init: WordVectors | PathLike | None) -> Contents | None:
+        if init is None:
+            return None
+        if isinstance(init, str | os.PathLike):
+            init = load_vectors(init)
+        if not isinstance(init, WordVectors):
+            raise TypeError(f"init must be WordVectors or a path, not {type(init).__name__}")
+        if init.vector_size != self.dim:
+            raise ValueError(
+                f"the init= vectors have {init.vector_size} dimensions; set dim={init.vector_size}"
+            )
+        return contents_of(init)
+
+    def _count(self, corpus: Corpus, resources: Resources, client: Any) -> Matrix:
+        def reserve(vocabulary: Vocabulary) -> int:
+            return model_bytes(solver_of(self.get_params()), vocabulary, resources) + resources.memory // 4
+
+        choice = WordChoice(self.min_count, self.max_vocab)
+        return count_corpus(corpus, choice, Window(self.window), resources, client, reserve)
+
+    def _train(
+        self,
+        state: State,
+        training: Training,
+        callback: Callable[[int, float], object] | None,
+        saved: Checkpoint | None,
+    ) -> None:
+        anchors = None if state.init is None else Anchors(state.init, state.vocabulary)
+        for loss in training.epochs(len(state.losses), anchors, self.hold):
+            state.losses.append(loss)
+            if saved is not None or callback is not None:
+                training.settle()
+                self._adopt(state)
+            if saved is not None:
+                saved.save(state)
+            if callback is not None and callback(len(state.losses), loss):
+                break
+        training.settle()
+        self._adopt(state)
+
+    def _adopt(self, state: State | None) -> None:
+        self._fitted, self._vectors = state, None
+
+    @property
+    def _state(self) -> State:
+        if self._fitted is None:
+            raise self._not_fitted()
+        return self._fitted
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._fitted is not None
+
+    @property
+    def vectors_(self) -> WordVectors:
+        """Word plus context vectors. After fine-tuning, also the given words that were not trained."""
+        if self._vectors is None:
+            state = self._state
+            vocabulary, summed = state.vocabulary, state.parameters.summed_vectors()
+            contents = Contents(list(vocabulary.words), summed, vocabulary.counts)
+            if state.init is not None:
+                contents = Anchors(state.init, vocabulary).joined(summed)
+            self._vectors = vectors_of(contents._replace(tokenizer=vocabulary.tokenizer))
+        return self._vectors
+
+    @property
+    def vocabulary_(self) -> Vocabulary:
+        """The words that were trained, in the order of the four arrays below."""
+        return self._state.vocabulary
+
+    @property
+    def word_vectors_(self) -> Array:
+        return self._state.parameters.get(WORD, "vectors")
+
+    @property
+    def context_vectors_(self) -> Array:
+        return self._state.parameters.get(CONTEXT, "vectors")
+
+    @property
+    def word_biases_(self) -> Array:
+        return self._state.parameters.get(WORD, "biases").ravel()
+
+    @property
+    def context_biases_(self) -> Array:
+        return self._state.parameters.get(CONTEXT, "biases").ravel()
+
+    @property
+    def loss_history_(self) -> list[float]:
+        """For each epoch, J as it was met along the way; the fast solver estimates it from its sample."""
+        return list(self._state.losses)
+
+    def loss(self, cooccurrence: Cooccurrence) -> float:
+        """J: the mean over the cells of f(x) (w.c + b + b' - log x)^2 / 2."""
+        state, resources = self._state, self._resources()
+        if (
+            not isinstance(cooccurrence, Cooccurrence)
+            or cooccurrence.vocabulary.words != state.vocabulary.words
+        ):
+            raise ValueError("loss takes a Cooccurrence that was counted with this model's vocabulary_")
+        return Training(
+            solver_of(state.settings), state.parameters, matrix_of(cooccurrence), resources
+        ).loss()
+
+    def plot_loss(self, path: PathLike | None = None) -> Any:
+        """Draws `loss_history_`. Returns the matplotlib figure, and saves it if `path` is given."""
+        return plot_loss(self.loss_history_, path)
+
+    def save(self, path: PathLike) -> None:
+        """Writes the whole training state, as a native file that also serves as a checkpoint."""
+        self._state.save(path)
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        state = State.load(path, cls._stored_defaults())
+        model = cls(**state.settings)
+        model._adopt(state)
+        return model
+
+    def __getstate__(self) -> dict[str, Any]:
+        attributes = self._attributes("_fitted", "_vectors")
+        if self._fitted is None:
+            return state_of("glove", None, attributes=attributes)
+        tokenizer = self._fitted.vocabulary.tokenizer
+        return state_of("glove", self._fitted.parts(), attributes=attributes, tokenizer=tokenizer)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        form = Pickled("glove", state)
+        self._restore(form.objects["attributes"])
+        if not form.is_empty:
+            self._adopt(State.read(form, self._stored_defaults()))
+            self.vocabulary_.tokenizer = form.objects["tokenizer"]
+
+
+def _new_state(
+    settings: dict[str, Any], counts: Matrix, init: Contents | None, resources: Resources
+) -> State:
+    parameters = new_parameters(solver_of(settings), counts.vocabulary, resources)
+    if init is not None:
+        anchors = Anchors(init, counts.vocabulary)
+        if not anchors:
+            warn("the init= vectors share no word with the corpus; check the tokenizer")
+        anchors.start(parameters)
+    return State(settings, counts.vocabulary, parameters, counts.survey(resources.threads).digest(), init)

@@ -1,0 +1,115 @@
+"""A model's numbers, in blocks of padded rows; csrc/kernel.h describes a row."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from glovec import _core
+from glovec._matrix.tiles import Layout
+from glovec._runtime.resources import format_size
+from glovec._runtime.storage import allocate
+from glovec._types import Array
+
+WORD, CONTEXT = 0, 1
+FLOATS_PER_CACHE_LINE = 16
+MODEL_SHARE = 0.85  # of the budget; the rest is for tiles
+ROWS_AT_ONCE = 4096
+
+
+def _round_up(value: int, multiple: int) -> int:
+    return -(-value // multiple) * multiple
+
+
+class RowShape(NamedTuple):
+    dim: int
+    squares_by_component: bool
+
+    @property
+    def width(self) -> int:
+        return _round_up(self.dim, _core.ROW_MULTIPLE)
+
+    @property
+    def extras(self) -> int:
+        return self.width * (2 if self.squares_by_component else 1)
+
+    @property
+    def stride(self) -> int:
+        return _round_up(self.extras + _core.EXTRAS, FLOATS_PER_CACHE_LINE)
+
+    def columns(self) -> dict[str, slice]:
+        """Where each part of the training state lies in a row."""
+
+        def extra(offset: int) -> slice:
+            return slice(self.extras + offset, self.extras + offset + 1)
+
+        by_component = slice(self.width, self.width + self.dim)
+        return {
+            "vectors": slice(0, self.dim),
+            "biases": extra(_core.BIAS),
+            "vector_squares": by_component if self.squares_by_component else extra(_core.VECTOR_SQUARES),
+            "bias_squares": extra(_core.BIAS_SQUARES),
+        }
+
+
+def check_model_fits(words: int, shape: RowShape, held: int, memory: int) -> int:
+    """Returns the bytes that the parameters and the finished vectors take."""
+    needed = 4 * words * (2 * shape.stride + shape.dim)
+    if needed + held > memory * MODEL_SHARE:
+        raise MemoryError(
+            f"a model of {words:,} words at dim {shape.dim} needs a budget of "
+            f"{format_size((needed + held) / MODEL_SHARE)}, but has {format_size(memory)}; lower dim or "
+            "max_vocab, or raise min_count or memory"
+        )
+    return needed
+
+
+def stretches(size: int) -> Iterator[Array]:
+    """The numbers below `size`, a few at a time, so that no model is held twice."""
+    for start in range(0, size, ROWS_AT_ONCE):
+        yield np.arange(start, min(start + ROWS_AT_ONCE, size))
+
+
+class Parameters:
+    """`blocks` is indexed by side (WORD or CONTEXT), block, row and column."""
+
+    def __init__(self, layout: Layout, shape: RowShape) -> None:
+        self.layout, self.shape = layout, shape
+        _core.trim_heap()
+        sizes = 2, layout.blocks, layout.rows, shape.stride
+        self.blocks = allocate(math.prod(sizes), np.float32).reshape(sizes)
+        if shape.squares_by_component:
+            self.blocks[..., shape.width : shape.extras] = 1
+        self.blocks[..., shape.extras + _core.BIAS_SQUARES] = 1
+
+    def randomize(self, seed: int, scale: float) -> None:
+        """Draws vectors and biases evenly from -scale / 2 to scale / 2."""
+        generator = np.random.Generator(np.random.PCG64(seed))
+        dim = self.shape.dim
+        for block in self.blocks.reshape(-1, self.layout.rows, self.shape.stride):
+            draws = generator.random((len(block), dim + 1), np.float32)
+            draws -= np.float32(0.5)
+            draws *= np.float32(scale)
+            block[:, :dim] = draws[:, :dim]
+            block[:, self.shape.extras + _core.BIAS] = draws[:, dim]
+
+    def _place(self, side: int, part: str, words: Array | None) -> tuple[int, Array, Array, slice]:
+        rows, blocks = np.divmod(np.arange(self.layout.words) if words is None else words, self.layout.blocks)
+        return side, blocks, rows, self.shape.columns()[part]
+
+    def get(self, side: int, part: str, words: Array | None = None) -> Array:
+        """A copy, with a row for each of the word ids, by default all."""
+        return self.blocks[self._place(side, part, words)]
+
+    def set(self, side: int, part: str, values: Array, words: Array | None = None) -> None:
+        self.blocks[self._place(side, part, words)] = values
+
+    def summed_vectors(self) -> Array:
+        # Indexed by row and then block, the vectors are in the order of the words.
+        words, contexts = self.blocks[..., : self.shape.dim].transpose(0, 2, 1, 3)
+        summed: Array = np.add(words, contexts, order="C")
+        return summed.reshape(-1, self.shape.dim)[: self.layout.words]
+
+    def are_finite(self) -> bool:
+        return all(np.isfinite(block).all() for side in self.blocks for block in side)

@@ -1,0 +1,80 @@
+"""The order of an epoch's tiles, and how threads and workers share it.
+
+The order is a ring: strip s meets the blocks of words s, s + 1, ... and wraps around, so a block
+of words meets the strips in falling order. Tiles that share no block commute, so any schedule that
+keeps those two orders gives the same bits.
+"""
+
+import itertools
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from glovec._runtime.batches import batches
+from glovec._types import Array
+
+CHAINS_PER_THREAD = 4
+CACHED_BYTES = 4 << 20  # of one group of blocks, for each thread
+
+
+class Call(NamedTuple):
+    """Chains of (strip, block of words) that share no block, and so can run side by side."""
+
+    tiles: Array
+    chain_bounds: Array
+
+
+class CallSize(NamedTuple):
+    cells: float
+    strips: float
+
+
+def ring_phases(group_of: Array) -> Array:
+    """For groups of consecutive blocks, the phase of each tile [strip, block of words].
+
+    In phase p, group g of strips meets group g + p of words. A group meets its own words in two
+    triangles: in the first phase, and in one more at the end.
+    """
+    groups = int(group_of[-1]) + 1
+    phases: Array = (group_of[None, :] - group_of[:, None]) % groups
+    phases[np.tril(phases == 0, -1)] = groups
+    return phases
+
+
+def plan_calls(sizes: Array, wanted: Array, block_bytes: int, most: CallSize, threads: int) -> list[Call]:
+    """Orders the `wanted` tiles, whose `sizes` are in cells, into calls to the core.
+
+    A chain is a square of tiles, so that its group of words is used again while it is in cache.
+    """
+    strips, words = np.nonzero(wanted & (sizes > 0))
+    if not len(strips):
+        return []
+    side = min(
+        wanted.any(axis=1).sum() / (CHAINS_PER_THREAD * threads),
+        CACHED_BYTES / block_bytes,
+        (most.cells / threads / sizes[wanted].mean()) ** 0.5,
+        most.strips / threads,
+    )
+    group = 1 << int(max(side, 1)).bit_length() - 1
+    phases = ring_phases(np.arange(len(sizes)) // group)[strips, words]
+    order = np.lexsort((words, -strips, strips // group, phases))
+    tiles = np.stack((strips, words), axis=1)[order].astype(np.int64)
+    return [
+        call
+        for start, stop in itertools.pairwise(_run_bounds(phases[order]))
+        for call in _split_phase(tiles[start:stop], sizes, group, most, threads)
+    ]
+
+
+def _split_phase(tiles: Array, sizes: Array, group: int, most: CallSize, threads: int) -> Iterator[Call]:
+    bounds = _run_bounds(tiles[:, 0] // group)
+    cells = np.add.reduceat(sizes[tiles[:, 0], tiles[:, 1]], bounds[:-1])
+    for chains in batches(np.maximum(cells / most.cells, group / most.strips), 1, threads):
+        chosen = bounds[chains.start : chains.stop + 1]
+        yield Call(tiles[chosen[0] : chosen[-1]], chosen - chosen[0])
+
+
+def _run_bounds(keys: Array) -> Array:
+    """The bounds of the runs of equal keys, which are 0 or more."""
+    return np.flatnonzero(np.diff(keys, prepend=-1, append=-1)).astype(np.int64)

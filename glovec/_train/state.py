@@ -1,0 +1,83 @@
+"""Everything that training has reached, and its native file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+
+from glovec._io import native
+from glovec._io.forms import Form, Parts, Pieces, with_added_settings
+from glovec._matrix.tiles import Layout
+from glovec._text.vocabulary import Vocabulary, read_vocabulary, vocabulary_parts
+from glovec._train.parameters import CONTEXT, WORD, Parameters, stretches
+from glovec._train.solvers import solver_of
+from glovec._types import Array, PathLike
+from glovec._vectors.contents import Contents, contents_parts, read_contents
+
+SIDES = {"word": WORD, "context": CONTEXT}
+INIT_PREFIX = "init_"
+
+
+@dataclass
+class State:
+    """`settings` are those of GloVe's that change the result."""
+
+    settings: dict[str, Any]
+    vocabulary: Vocabulary
+    parameters: Parameters
+    counts_digest: str
+    init: Contents | None
+    losses: list[float] = field(default_factory=list)
+
+    def parts(self) -> Parts:
+        settings, tensors = vocabulary_parts(self.vocabulary)
+        settings |= {"glove": self.settings, "counts_digest": self.counts_digest}
+        tensors["losses"] = np.array(self.losses, np.float64)
+        for name, side, part, width in _tensors_of(self.parameters):
+            tensors[name] = Pieces(np.float32, (len(self.vocabulary), width), self._pieces(side, part))
+        if self.init is None:
+            return settings, tensors
+        init_settings, init_tensors = contents_parts(self.init, INIT_PREFIX)
+        return settings | init_settings, tensors | init_tensors
+
+    def _pieces(self, side: int, part: str) -> Iterator[Array]:
+        for words in stretches(len(self.vocabulary)):
+            yield self.parameters.get(side, part, words)
+
+    @classmethod
+    def read(cls, form: Form, defaults: dict[str, Any]) -> Self:
+        """`defaults` are those of the settings that a state has today."""
+        vocabulary, settings = read_vocabulary(form), with_added_settings(form.settings["glove"], defaults)
+        if settings.keys() != defaults.keys():
+            raise ValueError("its settings are not GloVe's")
+        shape, size = solver_of(settings).shape, len(vocabulary)
+        form.array("word_vectors", np.float32, size, shape.dim)  # checked before allocating
+        parameters = Parameters(Layout.for_words(size), shape)
+        for name, side, part, width in _tensors_of(parameters):
+            values = form.array(name, np.float32, size, width)
+            for words in stretches(size):
+                parameters.set(side, part, values[words], words)
+        if not parameters.are_finite():
+            raise ValueError("it holds nan or inf")
+        init = None
+        if f"{INIT_PREFIX}words" in form:
+            # Windows cannot replace a checkpoint while any of it is mapped.
+            mapped = read_contents(form, INIT_PREFIX)
+            init = mapped._replace(vectors=mapped.vectors.copy())
+        losses = form.array("losses", np.float64, None).tolist()
+        return cls(settings, vocabulary, parameters, form.settings["counts_digest"], init, losses)
+
+    def save(self, path: PathLike, *, durable: bool = False) -> None:
+        native.write_native(path, "glove", *self.parts(), durable=durable)
+
+    @classmethod
+    def load(cls, path: PathLike, defaults: dict[str, Any]) -> Self:
+        with native.read_native(path, "glove") as file:
+            return cls.read(file, defaults)
+
+
+def _tensors_of(parameters: Parameters) -> Iterator[tuple[str, int, str, int]]:
+    for name, side in SIDES.items():
+        for part, columns in parameters.shape.columns().items():
+            yield f"{name}_{part}", side, part, columns.stop - columns.start

@@ -1,0 +1,1 @@
+"""Finished word vectors, and their files."""

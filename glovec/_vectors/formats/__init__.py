@@ -1,0 +1,102 @@
+"""The vector file formats."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+
+from glovec._errors import check_choice, check_integer, shorten
+from glovec._io import native
+from glovec._io.reading import plain_suffix
+from glovec._io.writing import atomic_write, check_writable
+from glovec._types import Array, PathLike
+from glovec._vectors.contents import Contents, contents_parts, read_contents
+from glovec._vectors.formats import binary, text
+from glovec._vectors.formats.rows import MAX_DIM, MAX_WORD_BYTES, Request
+from glovec._vectors.formats.source import open_source
+
+__all__ = [
+    "FORMATS",
+    "MAX_DIM",
+    "Request",
+    "check_output",
+    "check_words",
+    "read_vectors",
+    "write_vectors",
+]
+
+FORMATS = ("glove", "word2vec", "word2vec-binary", "native")
+BY_SUFFIX = {".vec": "word2vec", ".bin": "word2vec-binary", native.SUFFIX: "native"}
+
+
+def check_output(path: PathLike, format: str | None, digits: int | None) -> tuple[str, int]:
+    """Returns the format and the digits to write with, or fails as the writing would."""
+    format = check_choice("format", format or BY_SUFFIX.get(plain_suffix(path), "glove"), FORMATS)
+    if digits is not None and format not in ("glove", "word2vec"):
+        raise ValueError(f"digits is for the text formats, not for {format!r}")
+    (native.check_path if format == "native" else check_writable)(path)
+    most = text.EXACT_DIGITS
+    return format, most if digits is None else check_integer("digits", digits, 1, most)
+
+
+def read_vectors(path: PathLike, format: str | None, member: str | None, request: Request) -> Contents:
+    if format is not None:
+        check_choice("format", format, FORMATS)
+    with open_source(path, member, request) as source:
+        format = format or source.detect_format()
+        if format == "word2vec-binary":
+            return binary.read(source)
+        if format != "native":
+            return text.read(source, has_header=format == "word2vec")
+    with native.read_native(path, "vectors") as file:
+        return _select(read_contents(file), request)
+
+
+def _select(contents: Contents, request: Request) -> Contents:
+    words = contents.words[: request.limit]
+    rows: slice | Array = slice(request.limit)  # a slice leaves the vectors mapped
+    if request.words is not None:
+        rows = np.flatnonzero([word in request.words for word in words])
+        words = [words[row] for row in rows]
+    counts = None if contents.counts is None else contents.counts[rows]
+    return Contents(words, contents.vectors[rows], counts, contents.tokenizer)
+
+
+def write_vectors(path: PathLike, contents: Contents, format: str | None, digits: int | None) -> None:
+    format, digits = check_output(path, format, digits)
+    if format == "native":
+        native.write_native(path, "vectors", *contents_parts(contents))
+        return
+    words, vectors = contents.words, contents.vectors
+    check_words(words, format)
+    if vectors.shape[1] > MAX_DIM:
+        raise ValueError(f"{format!r} files hold at most {MAX_DIM:,} dimensions; use format='native'")
+    with atomic_write(path) as file:
+        if format != "glove":
+            file.write(b"%d %d\n" % vectors.shape)
+        if format == "word2vec-binary":
+            binary.write(file, words, vectors)
+        else:
+            text.write(file, words, vectors, digits)
+
+
+def check_words(words: list[str], format: str) -> None:
+    """Refuses words that would not be read back as they are, here or in gensim."""
+    if format == "glove" and not words:
+        raise ValueError("a 'glove' file cannot be empty; use format='word2vec' or 'native'")
+    suspects: Iterable[str] = words[:1]
+    joined = "".join(words)
+    if (
+        any(blank in joined for blank in " \t\r\n")
+        or not all(words)
+        or max(map(len, words), default=0) > MAX_WORD_BYTES // 4
+    ):
+        suspects = words
+    for row, word in enumerate(suspects):
+        looks_like_mark = format == "glove" and row == 0 and word.startswith("\ufeff")
+        if not 0 < len(word.encode()) <= MAX_WORD_BYTES or re.search("[ \t\r\n]", word) or looks_like_mark:
+            raise ValueError(
+                f"a {format!r} file cannot hold the word {shorten(word)}: it is empty, is over "
+                f"{MAX_WORD_BYTES:,} bytes, or has a space, a tab, a line end or a byte-order mark; "
+                f"save as {native.SUFFIX}, which holds any word"
+            )

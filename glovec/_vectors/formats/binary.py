@@ -1,0 +1,60 @@
+"""word2vec binary: a header, then each word, a space, its float32 bytes and perhaps a line end.
+
+Errors count each row as a line.
+"""
+
+from typing import IO
+
+import numpy as np
+
+from glovec._types import Array
+from glovec._vectors.contents import Contents
+from glovec._vectors.formats.rows import MAX_WORD_BYTES, Rows
+from glovec._vectors.formats.source import Source
+
+ROWS_AT_ONCE = 4096
+REMEDY = "it is cut short or damaged, or is text and needs format='word2vec'"
+
+
+def read(source: Source) -> Contents:
+    promised, dim = source.take_header(4)
+    rows = Rows(source.name, dim, promised if source.size else 0, source.request)
+    data = b""
+    for block in source.blocks():
+        labels, numbers, data = _split_rows(data + block, 4 * dim, rows.wanted(promised - rows.read))
+        lines = range(source.line + rows.read, source.line + promised)
+        vectors = np.frombuffer(numbers, "<f4").reshape(-1, dim)
+        if not (finite := np.isfinite(vectors).all(axis=1)).all():
+            raise source.error(f"a number is nan or inf; {REMEDY}", lines[int(np.argmin(finite))])
+        rows.room(len(labels))[:] = vectors
+        rows.add(source.decode(labels, lines))
+        if not rows.wanted(1):
+            return rows.finish()
+        if rows.read == promised and (data := data.strip(b" \r\n")):
+            problem = f"goes on after the {promised:,} rows that its header promises; {REMEDY}"
+            raise source.error(problem, source.line + promised)
+        if len(data) > MAX_WORD_BYTES + 4 * dim + 2:
+            raise source.error(
+                f"a word is over the limit of {MAX_WORD_BYTES:,} bytes; {REMEDY}", source.line + rows.read
+            )
+    if rows.read < promised:
+        problem = f"ends after {rows.read:,} of the {promised:,} rows that its header promises; {REMEDY}"
+        raise source.error(problem, source.line + rows.read)
+    return rows.finish()
+
+
+def _split_rows(data: bytes, row_bytes: int, most: int) -> tuple[list[bytes], bytes, bytes]:
+    """The labels and the numbers of the whole rows at the start of `data`, and what is left."""
+    labels: list[bytes] = []
+    numbers, view, start = [], memoryview(data), 0
+    while len(labels) < most and 0 <= (space := data.find(b" ", start)) < len(data) - row_bytes:
+        labels.append(data[start:space].lstrip(b"\n"))
+        start = space + 1 + row_bytes
+        numbers.append(view[space + 1 : start])
+    return labels, b"".join(numbers), data[start:]
+
+
+def write(file: IO[bytes], words: list[str], vectors: Array) -> None:
+    for start in range(0, len(words), ROWS_AT_ONCE):
+        rows = zip(words[start : start + ROWS_AT_ONCE], vectors[start : start + ROWS_AT_ONCE], strict=True)
+        file.write(b"".join([b"%b %b\n" % (word.encode(), row.tobytes()) for word, row in rows]))

@@ -1,0 +1,139 @@
+"""GloVe and word2vec text: a word and its numbers on each line. word2vec adds a header."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import IO
+
+import numpy as np
+
+from glovec import _core
+from glovec._errors import shorten
+from glovec._runtime.machine import resolve_threads
+from glovec._types import Array
+from glovec._vectors.contents import Contents
+from glovec._vectors.formats.fields import FIELD, NUMBER, split_row, swallows_numbers
+from glovec._vectors.formats.rows import MAX_DIM, Rows
+from glovec._vectors.formats.source import Source
+
+EXACT_DIGITS = 9
+MAX_LINE_BYTES = 1 << 23
+NUMBERS_AT_ONCE = 1 << 18
+UNKNOWN_WORD = "<unk>"  # Stanford's last row, which its header does not count
+
+
+def read(source: Source, has_header: bool) -> Contents:
+    promised, dim = source.take_header(2) if has_header else (None, 0)
+    pieces = _whole_lines(source)
+    first = next(pieces)
+    while not first.strip() and (following := next(pieces, None)):
+        source.line += first.count(b"\n")
+        first = following
+    dim = dim or _dim_of_first_row(source, first)
+    # The first lines tell how many rows a plain file has; a header may not be believed.
+    expected = int(1.1 * (source.size or 0) / max(len(first) / (first.count(b"\n") + 1), 2 * dim))
+    rows = Rows(source.name, dim, expected, source.request)
+    threads, lines_at_once = resolve_threads(None), NUMBERS_AT_ONCE // dim + 1
+    for piece in itertools.chain([first], pieces):
+        text = memoryview(piece)
+        while len(bounds := _core.line_bounds(text, rows.wanted(lines_at_once))) > 1:
+            labels, lines = _parse(source, text, bounds, rows.room(len(bounds) - 1), threads)
+            words = source.decode(labels, lines)
+            if promised is not None:
+                _check_promise(source, words, lines, promised, rows.read)
+            rows.add(words)
+            source.line += len(bounds) - 1
+            text = text[bounds[-1] :]
+        if not rows.wanted(1):
+            return rows.finish()
+    if promised is not None and rows.read < promised:
+        problem = f"ends after {rows.read:,} of the {promised:,} rows that its header promises"
+        raise source.error(f"{problem}; copy or download it again", source.line)
+    return rows.finish()
+
+
+def _whole_lines(source: Source) -> Iterator[bytes]:
+    unfinished = b""
+    for block in source.blocks():
+        cut = block.rfind(b"\n") + 1
+        if cut:
+            yield b"".join((unfinished, memoryview(block)[:cut]))
+            unfinished = b""
+        unfinished += block[cut:]
+        if len(unfinished) > MAX_LINE_BYTES:
+            raise source.error("a line is over 8 MiB long, so this is not a vector file", source.line)
+    # A cut inside the last number leaves a row that is well formed.
+    decimals = [len(number.partition(b".")[2]) for number in unfinished.split(b" ")[1:]]
+    if len(decimals) > 2 and unfinished[-1:].isdigit() and min(decimals[:-1]) > max(decimals[-1], 3):
+        problem = "the last number seems cut short; copy the file again, or if it is whole, end the line"
+        raise source.error(problem, source.line)
+    yield unfinished + b"\n" if unfinished else b""
+
+
+def _dim_of_first_row(source: Source, text: bytes) -> int:
+    start = text.rfind(b"\n", 0, len(text) - len(text.lstrip())) + 1
+    line, number = text[start:].partition(b"\n")[0], source.line + text.count(b"\n", 0, start)
+    if not line.strip():
+        raise source.error("is empty; expected a word and its numbers on each line")
+    dim = len(split_row(line, MAX_DIM + 1)[1])
+    if not dim:
+        raise source.error(
+            "is not a vector file: expected a word and then numbers, set apart by spaces or tabs, "
+            f"with a point for decimals, not {shorten(line)}",
+            number,
+        )
+    return source.check_dim(dim, number)
+
+
+def _parse(
+    source: Source, text: memoryview, bounds: Array, room: Array, threads: int
+) -> tuple[list[bytes], Sequence[int]]:
+    """Fills `room`, and returns the labels and the line of each."""
+    parsed = _core.parse_rows(text, bounds, room, threads)
+    if None not in parsed:
+        return parsed, range(source.line, source.line + len(parsed))  # type: ignore[return-value]
+    labels, kept = [], []
+    for row, label in enumerate(parsed):
+        if label is None:
+            line = bytes(text[bounds[row] : bounds[row + 1]])
+            if not line.strip(b" \t\r\n"):
+                continue
+            label = _parse_unusual(source, line, source.line + row, room[row])
+        labels.append(label)
+        kept.append(row)
+    room[: len(kept)] = room[kept]
+    return labels, [source.line + row for row in kept]
+
+
+def _parse_unusual(source: Source, line: bytes, number: int, vector: Array) -> bytes:
+    word, numbers = split_row(line, len(vector))
+    if len(numbers) < len(vector) or swallows_numbers(word, line):
+        fields = FIELD.findall(line.rstrip())[1:]
+        other = next((field for field in fields if not NUMBER.fullmatch(field)), None)
+        found = f"found {len(fields):,}" if other is None else f"{shorten(other)} is not a number"
+        problem = f"expected a word and {len(vector):,} numbers, but {found}"
+        raise source.error(f"{problem}; mend or remove the line, or copy the file again", number)
+    with np.errstate(over="ignore"):
+        vector[:] = [float(field) for field in numbers]
+    if not np.isfinite(vector).all():
+        value = numbers[int(np.argmin(np.isfinite(vector)))]
+        raise source.error(f"{shorten(value)} is not a finite float32; mend or remove the line", number)
+    return word
+
+
+def _check_promise(source: Source, words: list[str], lines: Sequence[int], promised: int, read: int) -> None:
+    for row in range(max(promised - read, 0), len(words)):
+        if read + row > promised or words[row] != UNKNOWN_WORD:
+            problem = f"has more than the {promised:,} rows that its header promises; correct the header"
+            raise source.error(problem, lines[row])
+
+
+def write(file: IO[bytes], words: list[str], vectors: Array, digits: int) -> None:
+    threads, dim = resolve_threads(None), vectors.shape[1]
+    step, room = NUMBERS_AT_ONCE // dim + 1, np.empty(0, np.uint8)
+    for start in range(0, len(words), step):
+        labels, bounds = _core.pack(words[start : start + step], False)
+        size = len(labels) + (len(bounds) - 1) * (dim + 1) * _core.NUMBER_BYTES
+        if len(room) < size:
+            room = np.empty(size + size // 8, np.uint8)
+        rows = np.ascontiguousarray(vectors[start : start + step], np.float32)
+        file.write(room[: _core.format_rows(labels, bounds, rows, digits, threads, room)].data)

@@ -1,0 +1,97 @@
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import COMMAND, bits, cells_of, python, run
+
+from glovec import Cooccurrence, GloVe
+from glovec._runtime.resources import parse_size
+
+POSIX = pytest.mark.skipif(sys.platform == "win32", reason="needs resource limits and signals")
+
+
+def test_sizes():
+    assert [parse_size(size) for size in ("4GB", "1.5 MiB", "256m", 100_000, "100000")] == [
+        4 * 10**9,
+        3 << 19,
+        256 * 10**6,
+        10**5,
+        10**5,
+    ]
+
+
+@pytest.mark.parametrize("solver", ["fast", "reference"])
+@pytest.mark.parametrize("memory", ["300KB", "2MB"])
+def test_spilling_gives_the_same_bits(folder, corpus, solver, memory):
+    model = GloVe(dim=4, epochs=2, solver=solver)
+    expected = bits(model.fit(corpus))
+    assert bits(model.set_params(memory=memory, temp_dir=folder).fit(corpus)) == expected
+    assert not os.listdir(folder)
+
+
+def test_spilled_counts_are_the_same(corpus, counts):
+    assert cells_of(Cooccurrence.count(corpus, counts.vocabulary, memory="64KB")) == cells_of(counts)
+
+
+@POSIX
+def test_hundreds_of_spills_with_few_open_files(corpus):
+    spills = python(
+        """if True:
+        import pathlib, resource, sys, glovec
+        from glovec._matrix.merging import Merger
+        resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32))
+        levels, add = [], Merger.add
+        Merger.add = lambda self, runs, level=0: (levels.append(level), add(self, runs, level))
+        files = [pathlib.Path(sys.argv[1])] * 8
+        words = glovec.Vocabulary.build(files)
+        small, large = (glovec.Cooccurrence.count(files, words, memory=m) for m in ("64KB", None))
+        assert (small.to_scipy() != large.to_scipy()).nnz == 0
+        print(levels.count(0))
+        """,
+        corpus,
+    )
+    assert int(spills) > 200
+
+
+def limit_file_size(size):
+    import resource
+
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+
+
+@POSIX
+def test_a_full_disk_while_spilling(folder, corpus):
+    flags = ["--dim", 4, "--memory", "300KB", "--temp-dir", folder]
+    error = run("train", corpus, "-o", "v.txt", *flags, status=1, preexec_fn=limit_file_size(50_000)).stderr
+    assert b"--temp-dir" in error and error.count(b"\n") == 1
+    assert not os.listdir(folder)
+
+
+@POSIX
+def test_a_full_disk_harms_no_checkpoint(folder, corpus):
+    GloVe().fit(corpus, lambda epoch, loss: True, "run")
+    saved = Path("run").read_bytes()
+    run("train", corpus, "-o", "v.txt", "--checkpoint", "run", status=1, preexec_fn=limit_file_size(50_000))
+    assert Path("run").read_bytes() == saved
+    assert sorted(os.listdir()) == ["run", "run.counts"]
+
+
+@POSIX
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_leaves_nothing(folder, corpus, number):
+    flags = ["--epochs", "1000000", "--dim", "4", "--memory", "300KB", "--temp-dir", ".", "--progress"]
+    with subprocess.Popen(
+        [*COMMAND, "train", corpus, "-o", "v.txt", *flags],
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        shown = b""
+        while b"epoch" not in shown and process.poll() is None:
+            shown += process.stderr.read1()
+        process.send_signal(number)
+        assert b"Traceback" not in process.communicate(timeout=60)[1]
+    assert process.returncode == 128 + number
+    assert not os.listdir(folder)

@@ -1,0 +1,238 @@
+import csv
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+import scipy.stats
+from sklearn.base import clone
+from sklearn.compose import ColumnTransformer
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+import glovec
+from glovec import SIF, GloVe, GlovecWarning, WordVectors, load_vectors
+from glovec._sentences import reading
+
+
+@pytest.fixture
+def sentences(lines, vectors, monkeypatch):
+    monkeypatch.setattr("glovec._sentences.sif.SENTENCES_AT_ONCE", 32)
+    monkeypatch.setattr(reading, "SPOOLED_BYTES", 10_000)
+    return [" ".join(word for word in line.split() if word in vectors) or "c0" for line in lines[:400]]
+
+
+@pytest.fixture
+def english(rng):
+    return WordVectors([",", "the", "go", "don", "t", "US", "us", "e.g.", "rare"], rng.normal(size=(9, 4)))
+
+
+def naive(vectors, sentences, weighting, components):
+    ids = [[vectors.key_to_index[word] for word in sentence.split()] for sentence in sentences]
+    p, size = vectors.counts / vectors.counts.sum(), len(vectors)
+    s = np.mean(p > 1 - (1 - 1 / size) ** np.mean(list(map(len, ids))))
+    a = (1 - s) / (s * size / 2)
+    idf = TfidfVectorizer(vocabulary=vectors.index_to_key).fit(sentences).idf_
+    weights = {"sif": 1e-3 / (1e-3 + p), "usif": a / (p + a / 2), "tfidf": idf, "mean": np.ones(size)}[
+        weighting
+    ]
+    means = np.array([weights[row] @ vectors.vectors[row].astype(float) / len(row) for row in ids])
+    _, values, directions = np.linalg.svd(means, full_matrices=False)
+    top, squares = directions[:components], values[:components] ** 2
+    return means - (means @ top.T * (squares / squares.sum() if weighting == "usif" else 1)) @ top
+
+
+@pytest.mark.parametrize("components", [0, 1, 3])
+@pytest.mark.parametrize("weighting", ["sif", "usif", "tfidf", "mean"])
+def test_against_the_formulas(vectors, sentences, weighting, components, kernel):
+    expected = naive(
+        vectors, sentences, weighting, 5 if (weighting, components) == ("usif", 1) else components
+    )
+    sif = SIF(vectors, weighting=weighting, components=components)
+    for rows in (sif.fit_transform(iter(sentences)), sif.fit(iter(sentences)).transform(sentences)):
+        assert rows.dtype == np.float32
+        np.testing.assert_allclose(rows, expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("dim", [1, 9, 109, 300])
+def test_any_dimension(rng, dim, kernel):
+    vectors = WordVectors(["a", "b", "c"], rng.normal(size=(3, dim)))
+    rows = SIF(vectors, weighting="mean", components=0).transform("a c c")
+    np.testing.assert_allclose(rows, vectors[["a", "c", "c"]].mean(axis=0, keepdims=True), atol=1e-6)
+
+
+@pytest.mark.parametrize("components", [0, 2])
+def test_whitening(vectors, sentences, components):
+    rows = SIF(vectors, whiten=True, components=components).fit_transform([*sentences, ""])
+    assert not rows[-1].any()
+    np.testing.assert_allclose(rows[:-1].mean(axis=0), 0, atol=1e-4)
+    variances = np.linalg.eigvalsh(np.cov(rows[:-1].T, bias=True))
+    np.testing.assert_allclose(variances, np.arange(20) >= components, atol=1e-3)
+
+
+def test_one_vector_however_a_sentence_comes(folder, vectors, sentences):
+    sif = SIF(vectors, whiten=True, counts={"c0": 50, "c1": 3}).fit(sentences)
+    expected = sif.transform(sentences)
+    sif.save("sif.safetensors")
+    Path("s.txt").write_bytes("\r\n".join(sentences).encode("utf-8-sig"))
+    mixed = [s.split() if i % 3 else s for i, s in enumerate(sentences)]
+    for model in (sif, SIF.load("sif.safetensors"), pickle.loads(pickle.dumps(sif))):
+        for source in (Path("s.txt"), mixed, np.array(sentences), iter(sentences)):
+            np.testing.assert_array_equal(model.transform(source), expected)
+        np.testing.assert_array_equal(model.transform(sentences[7]), expected[7:8])
+
+
+def test_partial_fit(folder, vectors, sentences):
+    SIF(vectors).partial_fit(sentences[:50]).save("sif.safetensors")
+    rows = SIF.load("sif.safetensors").partial_fit(sentences[50:]).transform(sentences)
+    np.testing.assert_allclose(rows, SIF(vectors).fit_transform(sentences), atol=1e-6)
+
+
+def test_transform_needs_a_fit(vectors):
+    with pytest.raises(ValueError, match="not fitted"):
+        SIF(vectors).transform("c0")
+
+
+def test_too_few_sentences(vectors, sentences):
+    with pytest.warns(GlovecWarning, match="none is removed"):
+        sif = SIF(vectors).fit(sentences[:2])
+    assert sif.similarity(*sentences[:2]) == pytest.approx(
+        SIF(vectors, components=0).similarity(*sentences[:2])
+    )
+
+
+def test_where_frequencies_come_from(english):
+    def source_and_weights(own=None, **keywords):
+        sif = SIF(WordVectors(english, english.vectors, counts=own), components=0, **keywords)
+        return sif.frequency_source_, pytest.approx(sif.weights_)
+
+    zipf = 1 / np.arange(2, 11)
+    by_rank = 1e-3 / (1e-3 + zipf / zipf.sum())
+    assert source_and_weights() == ("rank", by_rank)
+    assert source_and_weights(range(9, 0, -1)) == ("rank", by_rank)
+    assert source_and_weights([4] * 9) == ("vectors", np.full(9, 1e-3 / (1e-3 + 1 / 9)))
+    by_rank[1] = 1e-3 / (1e-3 + 0.25)
+    assert source_and_weights(counts={"the": 1, "has no vector": 3}) == ("counts", by_rank)
+
+
+def test_empty_and_unknown_sentences(english):
+    sif = SIF(english).fit(["the go", "us", "rare t"])
+    assert sif.transform(["", "go", "zzz", [], " \n"]).any(axis=1).tolist() == [
+        False,
+        True,
+        False,
+        False,
+        False,
+    ]
+    assert sif.transform([]).shape == sif.transform(iter([])).shape == (0, 4)
+    assert sif.similarity("", "go") == 0
+    with pytest.warns(GlovecWarning, match="tokens have a vector") as caught:
+        sif.transform(["x y z w"] * 9)
+        sif.transform(["x y z w"] * 9)
+    assert len(caught) == 1
+
+
+@pytest.mark.parametrize(
+    ("tokenizer", "words"),
+    [
+        ("auto", "don t go US us e.g. , the"),
+        ("whitespace", "US ,"),
+        ("words", "don t go us us the"),
+        (str.split, "US ,"),
+    ],
+)
+def test_tokenizers(english, tokenizer, words):
+    sif = SIF(english, components=0, tokenizer=tokenizer)
+    expected = [(word, sif.weights_[english.key_to_index[word]]) for word in words.split()]
+    assert sif.explain("Don't go. US\tUs E.g. ,\n(THE)") == expected
+
+
+def test_a_very_long_sentence(english):
+    rows = SIF(english, weighting="mean", components=0).transform("the " * 1_000_000 + "go " * 500_000)
+    np.testing.assert_allclose(rows[0], english[["the", "the", "go"]].mean(axis=0), atol=1e-5)
+
+
+def test_usif_on_equal_counts():
+    vectors = WordVectors(["a", "b", "c", "d", "e"], np.eye(5), counts=[3] * 5)
+    sif = SIF(vectors, weighting="usif").fit(["a b", "c d", "e a", "b c"] * 3)
+    assert sif.weights_.tolist() == [2] * 5 and np.isfinite(sif.transform("a b")).all()
+
+
+def test_search_and_similarity(vectors, sentences):
+    sif, queries = SIF(vectors).fit(sentences), ["t1w1 t1w2", "t5w0"]
+    rows, asked = sif.transform(sentences), sif.transform(queries)
+    cosines = asked @ rows.T / np.outer(np.linalg.norm(asked, axis=1), np.linalg.norm(rows, axis=1))
+    for query, scores, found in zip(
+        queries, cosines, sif.search(queries, iter(sentences), topn=150), strict=True
+    ):
+        assert [match.score for match in found] == pytest.approx(np.sort(scores)[::-1][:150], abs=1e-5)
+        assert all(
+            m.sentence == sentences[m.row] and m.score == pytest.approx(scores[m.row], abs=1e-5)
+            for m in found
+        )
+        np.testing.assert_allclose(sif.similarity(query, sentences), scores, atol=1e-5)
+    assert [match.row for match in sif.search("t5w0", ["c1", "t5w0"])] == [1, 0]
+
+
+def test_scikit_learn(vectors, sentences):
+    labels = [sentence.count("t0") + sentence.count("t1") > sentence.count("t") / 2 for sentence in sentences]
+    pipeline = make_pipeline(
+        FunctionTransformer(lambda x: [s.upper() for s in x]), SIF(vectors), LogisticRegression(C=100)
+    )
+    search = GridSearchCV(pipeline, {"sif__a": [1e-9, 1e-2], "sif__components": [0, 1]}, cv=3).fit(
+        sentences, labels
+    )
+    assert search.best_params_["sif__a"] == 1e-2 and search.best_score_ > 0.9
+    expected = SIF(vectors).fit_transform(sentences)
+    last = pickle.loads(pickle.dumps(clone(make_pipeline(SIF(vectors))).fit(sentences)))
+    np.testing.assert_array_equal(last.transform(sentences), expected)
+    columns = ColumnTransformer([("text", SIF(vectors), [0])])
+    np.testing.assert_array_equal(columns.fit_transform(np.array(sentences, object)[:, None]), expected)
+
+
+def test_the_trained_segmenter_is_used(folder):
+    corpus = ["我们喜欢自然语言处理。", "他们喜欢北京的天气。", "北京是中国的首都。"] * 5
+    GloVe(dim=4, tokenizer="jieba").fit(corpus).vectors_.save("zh.safetensors")
+    used = SIF(load_vectors("zh.safetensors")).fit(corpus).explain("我们喜欢北京")
+    assert [word for word, _ in used] == ["我们", "喜欢", "北京"]
+    vectors = GloVe(dim=4, tokenizer=lambda line: list(line)).fit(corpus).vectors_
+    assert len(SIF(vectors).fit(corpus).explain("我们喜欢北京")) == 6
+    with pytest.raises(ValueError, match="pass it again"):
+        SIF(pickle.loads(pickle.dumps(vectors))).fit(corpus)
+
+
+@pytest.mark.parametrize("layout", ["sts", "tsv", "csv", "semicolons", "score first"])
+def test_sentence_pairs(folder, vectors, sentences, rng, layout):
+    left, right, scores = (
+        [f'"{s}, ok' for s in sentences[:60]],
+        sentences[60:120],
+        rng.integers(50, size=60) / 10,
+    )
+    rows = list(zip(left, right, scores, strict=True))
+    with open("pairs", "w", newline="", encoding="utf-8-sig") as file:
+        if layout == "sts":
+            file.writelines(
+                f"main\tset\t2012\t0001\t{s}\t{a}\t{b}" + "\tsource" * int(s > 3) + "\n" for a, b, s in rows
+            )
+        elif layout == "tsv":
+            file.writelines(f"{a}\t{b}\t{s}\n\n" for a, b, s in rows)
+        elif layout == "score first":
+            csv.writer(file).writerows((s, a, b) for a, b, s in rows)
+        else:
+            csv.writer(file, delimiter=",;"[layout != "csv"]).writerows([("one", "two", "rating"), *rows])
+    found = SIF(vectors).fit(left + right).similarity(left, right)
+    result = glovec.evaluate_sentence_pairs(SIF(vectors), "pairs")
+    assert result.pearson == pytest.approx(scipy.stats.pearsonr(found, scores)[0], abs=1e-6)
+    assert result.spearman == pytest.approx(scipy.stats.spearmanr(found, scores)[0], abs=1e-6)
+    assert result.pairs == 60 and 0.9 < result.coverage < 1
+
+
+def test_a_files_name_in_place_of_sentences_warns(vectors, corpus):
+    sif = SIF(vectors, components=0)
+    for call in (sif.fit, sif.fit_transform, lambda name: sif.search("c0", name)):
+        with pytest.warns(GlovecWarning) as caught:
+            call(str(corpus))
+        assert "give Path(" in str(caught[0].message)

@@ -1,0 +1,105 @@
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import COMMAND, bits, python, run, topical_lines
+
+from glovec import FormatError, GloVe, WordVectors, load_vectors
+
+SOLVERS = pytest.mark.parametrize("solver", ["fast", "reference"])
+
+
+@SOLVERS
+def test_resuming_in_a_new_process(folder, corpus, solver):
+    model = GloVe(dim=8, epochs=10, solver=solver)
+    model.fit(corpus, callback=lambda epoch, loss: epoch == 5).save("run")
+    resumed = python(
+        "import sys, glovec; glovec.GloVe.load('run').fit(sys.argv[1], lambda e, _: print(e), 'run')", corpus
+    )
+    assert resumed.split() == ["6", "7", "8", "9", "10"]
+    assert bits(GloVe.load("run")) == bits(model.fit(corpus))
+
+
+@pytest.mark.parametrize("as_generator", [False, True])
+def test_resuming_does_not_count_again(folder, corpus, lines, monkeypatch, as_generator):
+    def source():
+        return iter(lines) if as_generator else corpus
+
+    whole = bits(GloVe(dim=8).fit(source()))
+    GloVe(dim=8).fit(source(), callback=lambda epoch, loss: True, checkpoint="run")
+    monkeypatch.delattr("glovec._matrix.pipeline.count_pairs")
+    assert bits(GloVe(dim=8, threads=1, memory="20MB").fit(source(), checkpoint="run")) == whole
+
+
+@SOLVERS
+def test_sigkill_at_any_moment(folder, corpus, solver, rng):
+    train = ["train", corpus, "--dim", 200, "--epochs", 30, "--solver", solver, "--threads", 1]
+    run(*train, "-o", "whole.txt")
+    train += ["-o", "resumed.txt", "--checkpoint", "run"]
+    kills_while_writing = 0
+    for attempt in range(8):
+        before = set(os.listdir())
+        with subprocess.Popen([*COMMAND, *map(str, train)], stderr=subprocess.DEVNULL) as process:
+            while process.poll() is None and not any(n.endswith(".tmp") for n in set(os.listdir()) - before):
+                pass
+            time.sleep(attempt % 2 * rng.uniform(0, 0.05))  # otherwise, while it is writing
+            process.kill()
+        left = [name for name in set(os.listdir()) - before if name.endswith(".tmp")]
+        kills_while_writing += bool(process.returncode and left)
+    assert kills_while_writing
+    run(*train)
+    assert Path("resumed.txt").read_bytes() == Path("whole.txt").read_bytes()
+    assert not list(folder.glob(".run*"))
+
+
+def test_another_runs_checkpoint_is_refused(folder, lines, vectors):
+    GloVe(dim=20, epochs=2).fit(lines, checkpoint="run")
+    saved = Path("run").read_bytes()
+    with pytest.raises(FormatError, match="window=10, not 5 and seed=0, not 1"):
+        GloVe(dim=20, epochs=2, window=5, seed=1).fit(lines, checkpoint="run")
+    with pytest.raises(FormatError, match="init="):
+        GloVe(dim=20, epochs=2).fit(lines, checkpoint="run", init=vectors)
+    for _ in ("with its counts", "without them"):
+        with pytest.raises(FormatError, match="another corpus"):
+            GloVe(dim=20, epochs=2).fit([*lines, "c0 c1"], checkpoint="run")
+        Path("run.counts").unlink(missing_ok=True)
+    assert Path("run").read_bytes() == saved
+
+
+def test_a_file_of_another_kind_is_not_overwritten(folder, lines, vectors):
+    vectors.save("run.safetensors")
+    with pytest.raises(FormatError, match="load_vectors"):
+        GloVe().fit(lines, checkpoint="run.safetensors")
+    assert len(load_vectors("run.safetensors")) == len(vectors)
+
+
+@SOLVERS
+def test_fine_tuning_starts_shared_words_from_their_vectors(lines, rng, solver):
+    init = WordVectors(["unseen", "t1w0", "c1", "c0"], rng.normal(size=(4, 6)))
+    tuned = GloVe(dim=6, epochs=1, learning_rate=1e-9, hold=0, solver=solver).fit(lines, init=init)
+    assert tuned.vectors_.index_to_key[:4] == init.index_to_key
+    assert set(tuned.vectors_) == {"unseen", *tuned.vocabulary_}
+    np.testing.assert_allclose(tuned.vectors_.vectors[:4], init.vectors, atol=1e-5)
+    assert tuned.vectors_.counts is None
+
+
+@SOLVERS
+def test_the_hold_keeps_words_near_their_start(vectors, solver):
+    text = [line.replace("t0w1 ", "novel ") for line in topical_lines(200, seed=5)]
+    tuned = [GloVe(dim=20, hold=hold, solver=solver).fit(text, init=vectors).vectors_ for hold in (0, 1, 1e6)]
+    free, held, fixed = (np.linalg.norm(t.vectors[: len(vectors)] - vectors.vectors) for t in tuned)
+    assert fixed < 0.01 * held < 0.01 * free
+    assert tuned[1].most_similar("novel", topn=1)[0][0].startswith("t0")
+
+
+def test_fine_tuning_resumes(folder, lines, vectors):
+    model = GloVe(dim=20, epochs=4)
+    model.fit(lines[:300], lambda epoch, loss: epoch == 2, "run", vectors)
+    model.fit(lines[:300], checkpoint="run", init=vectors)
+    whole = GloVe(dim=20, epochs=4).fit(lines[:300], init=vectors)
+    np.testing.assert_array_equal(GloVe.load("run").vectors_.vectors, whole.vectors_.vectors)
+    with pytest.raises(ValueError, match="dim=20"):
+        GloVe().fit(lines, init=vectors)
