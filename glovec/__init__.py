@@ -34,9 +34,11 @@ _MODULES = {
     "Accuracy": "_evaluation.scores",
     "Cooccurrence": "_matrix.cooccurrence",
     "Correlation": "_evaluation.scores",
+    "Documents": "_text.documents",
     "FormatError": "_errors",
     "GloVe": "_train.glove",
     "GlovecWarning": "_errors",
+    "Index": "_search.index",
     "Match": "_sentences.sif",
     "NotFittedError": "_errors",
     "SIF": "_sentences.sif",
@@ -63,8 +65,10 @@ if _typing.TYPE_CHECKING:
     from glovec._matrix.cooccurrence import Cooccurrence as Cooccurrence
     from glovec._plots.pictures import plot_words as plot_words
     from glovec._plots.projector import export_projector as export_projector
+    from glovec._search.index import Index as Index
     from glovec._sentences.sif import SIF as SIF
     from glovec._sentences.sif import Match as Match
+    from glovec._text.documents import Documents as Documents
     from glovec._text.vocabulary import Vocabulary as Vocabulary
     from glovec._text.word_lists import UnknownWordError as UnknownWordError
     from glovec._train.glove import GloVe as GloVe

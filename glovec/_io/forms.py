@@ -16,11 +16,12 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "vocabulary": Kind(1, "glovec.Vocabulary.load"),
-    "vectors": Kind(1, "glovec.load_vectors"),
-    "cooccurrence": Kind(1, "glovec.Cooccurrence.load"),
-    "glove": Kind(1, "glovec.GloVe.load"),
-    "sif": Kind(1, "glovec.SIF.load"),
+    "vocabulary": Kind(2, "glovec.Vocabulary.load"),
+    "vectors": Kind(2, "glovec.load_vectors"),
+    "cooccurrence": Kind(2, "glovec.Cooccurrence.load"),
+    "glove": Kind(2, "glovec.GloVe.load"),
+    "sif": Kind(2, "glovec.SIF.load"),
+    "index": Kind(1, "glovec.Index.load"),
 }
 
 

@@ -1,0 +1,1 @@
+# The core's loops for the index.

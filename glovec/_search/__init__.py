@@ -1,0 +1,1 @@
+"""An index of documents, searched by meaning and by exact words."""
