@@ -8,6 +8,7 @@ from glovec._matrix.matrix import Matrix
 from glovec._matrix.tiles import Layout, Strip, Tiles
 from glovec._runtime.resources import Resources
 from glovec._text.corpus import Corpus
+from glovec._text.phrases import PhraseChoice
 from glovec._text.tallies import Frequent, WordChoice
 from glovec._text.token_ids import Numbering, TokenIds
 from glovec._text.vocabulary import Vocabulary, memory_of, vocabulary_of
@@ -50,6 +51,7 @@ def count_corpus(
     resources: Resources,
     client: Any = None,
     reserve: Callable[[Vocabulary], int] = lambda vocabulary: 0,
+    phrases: PhraseChoice | None = None,
 ) -> Matrix:
     """`reserve` sees the vocabulary before the long work, and returns the bytes to leave free."""
     site = site_for(corpus, resources, client)

@@ -16,6 +16,7 @@ from glovec._io.writing import atomic_write
 from glovec._runtime.resources import Resources
 from glovec._text import tokenizers
 from glovec._text.corpus import Corpus
+from glovec._text.phrases import as_phrases, phrase_tensors, read_phrases
 from glovec._text.tallies import Frequent, WordChoice
 from glovec._text.token_ids import TokenIds
 from glovec._text.word_lists import UnknownWordError, as_counts, as_words, check_distinct, index_of
@@ -40,6 +41,7 @@ class Vocabulary:
         *,
         tokenizer: Tokenizer = "whitespace",
         encoding: str = "utf-8-sig",
+        phrases: Iterable[str | Iterable[str]] = (),
     ) -> None:
         self.words = as_words(words)
         if not self.words or "" in self.words:
@@ -47,6 +49,7 @@ class Vocabulary:
         check_distinct(self.words)
         self.counts: Array | None = as_counts(counts, self.words)
         self.tokenizer, self.encoding = tokenizer, encoding
+        self.phrases = as_phrases(phrases, self.words)
 
     @classmethod
     def build(
@@ -163,9 +166,12 @@ def memory_of(vocabulary: Vocabulary) -> int:
 
 def vocabulary_parts(vocabulary: Vocabulary) -> Parts:
     settings = {"tokenizer": tokenizers.name_of(vocabulary.tokenizer), "encoding": vocabulary.encoding}
-    return settings, word_tensors(vocabulary.words, vocabulary.counts)
+    return settings, word_tensors(vocabulary.words, vocabulary.counts) | phrase_tensors(vocabulary.phrases)
 
 
 def read_vocabulary(form: Form) -> Vocabulary:
-    settings = form.settings
-    return Vocabulary(*form.words(), tokenizer=str(settings["tokenizer"]), encoding=str(settings["encoding"]))
+    words, counts = form.words()
+    tokenizer, encoding = str(form.settings["tokenizer"]), str(form.settings["encoding"])
+    return Vocabulary(
+        words, counts, tokenizer=tokenizer, encoding=encoding, phrases=read_phrases(form, words)
+    )
