@@ -1,22 +1,20 @@
 """What this process may use: cores, a kernel and memory."""
 
-import math
 import os
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from glovec import _core
 from glovec._errors import check_choice, check_integer
+from glovec._runtime import cgroups
 
 MAX_THREADS = 1024
-CGROUPS = Path("/sys/fs/cgroup")
-OWN_CGROUPS = Path("/proc/self/cgroup")
 ASSUMED_MEMORY = 4 << 30
 
 _threads_work = _core.HAS_OPENMP
 _threads_released = True
+_omp_setting: str | None = None  # as last seen before Dask wrote over it
 
 
 def _before_fork() -> None:
@@ -34,31 +32,37 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(before=_before_fork, after_in_child=_in_child)
 
 
-def _cgroup_limits(controller: str, *names: str) -> Iterator[list[int]]:
-    """The numbers in the named files, for this process's control group and each one above it."""
-    folders = {CGROUPS / controller}
-    with suppress(OSError):
-        for line in OWN_CGROUPS.read_text().splitlines():
-            _, controllers, path = line.split(":", 2)
-            if controller in controllers.split(","):
-                own = Path(path.lstrip("/"))
-                folders.update(CGROUPS / controller / part for part in (own, *own.parents))
-    for folder in folders:
-        with suppress(OSError, ValueError):  # no such file, or "max"
-            yield [int(field) for name in names for field in (folder / name).read_text().split()]
+def _dask_wrote_environment() -> bool:
+    """Dask sets OMP_NUM_THREADS, among others, in any process that starts workers, and leaves it set."""
+    if "distributed.nanny" not in sys.modules:
+        return False
+    written = sys.modules["dask"].config.get("distributed.nanny.pre-spawn-environ")
+    return bool(written) and all(
+        value is None or os.environ.get(name) == str(value) for name, value in written.items()
+    )
+
+
+def _threads_asked() -> int:
+    """The user's OMP_NUM_THREADS, or 0."""
+    global _omp_setting
+    setting = os.environ.get("OMP_NUM_THREADS", "")
+    if not setting or not _dask_wrote_environment():
+        _omp_setting = setting
+    elif _omp_setting is None:
+        # Dask has imported psutil, which gives the environment as it was when the process began.
+        _omp_setting = sys.modules["psutil"].Process().environ().get("OMP_NUM_THREADS", "")
+    outermost = _omp_setting.partition(",")[0].strip()
+    return int(outermost) if outermost.isdecimal() else 0
+
+
+def allowed_cores() -> int:
+    """By the affinity mask and a container's quota."""
+    affinity = getattr(os, "sched_getaffinity", None)
+    return min([len(affinity(0)) if affinity else os.cpu_count() or 1, *cgroups.core_quotas()])
 
 
 def usable_cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
-    for quota, period in (
-        *_cgroup_limits("", "cpu.max"),
-        *_cgroup_limits("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us"),
-    ):
-        if quota > 0:
-            cores = min(cores, math.ceil(quota / period))
-    asked = os.environ.get("OMP_NUM_THREADS", "").split(",")[0].strip()
-    return min(cores, int(asked)) if asked.isdecimal() and int(asked) else cores
+    return min(allowed_cores(), _threads_asked() or MAX_THREADS)
 
 
 def resolve_threads(threads: int | None) -> int:
@@ -72,7 +76,7 @@ def kernel_name() -> str:
 
 
 def available_memory() -> int:
-    """What Linux reports as available, within a container's limit; elsewhere, all that is fitted."""
+    """What Linux reports as available and a container has left; elsewhere, all that is fitted."""
     if sys.platform == "win32":
         import ctypes
 
@@ -82,6 +86,4 @@ def available_memory() -> int:
     amounts = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
     with suppress(OSError, IndexError):
         amounts.append(int(Path("/proc/meminfo").read_text().split("MemAvailable:")[1].split()[0]) << 10)
-    for controller, name in (("", "memory.max"), ("memory", "memory.limit_in_bytes")):
-        amounts += [limit for (limit,) in _cgroup_limits(controller, name)]
-    return min(amounts)
+    return min([*amounts, *cgroups.memory_left()])

@@ -11,7 +11,12 @@ from glovec._runtime.progress import Bar, wants_bars
 from glovec._types import PathLike
 
 DEFAULT_MEMORY_SHARE = 0.75
+LEAST_DEFAULT_MEMORY = 16_000_000  # a container may be past memory.high, and still run small jobs
 MIN_MEMORY = 64_000
+
+
+def default_budget() -> int:
+    return max(int(DEFAULT_MEMORY_SHARE * available_memory()), LEAST_DEFAULT_MEMORY)
 
 
 def parse_size(size: int | float | str) -> int:
@@ -64,7 +69,7 @@ class Resources:
     ) -> Self:
         if temp_dir is not None and not os.path.isdir(temp_dir):
             raise NotADirectoryError(f"temp_dir {os.fspath(temp_dir)!r} is not a folder")
-        budget = int(DEFAULT_MEMORY_SHARE * available_memory()) if memory is None else parse_size(memory)
+        budget = default_budget() if memory is None else parse_size(memory)
         return cls(
             resolve_threads(threads), budget, temp_dir, wants_bars(progress), Asked(threads, memory, temp_dir)
         )

@@ -6,8 +6,7 @@ import numpy as np
 import pytest
 from support import bits, python
 
-from glovec import SIF, GloVe, _core
-from glovec._runtime import machine
+from glovec import SIF, GloVe
 
 
 def fit(corpus):
@@ -55,25 +54,3 @@ def test_a_fork_after_a_fit(corpus, monkeypatch):
         corpus,
     ).split()
     assert losses == [losses[0]] * 3
-
-
-@pytest.mark.parametrize(
-    ("own", "files", "cores"),
-    [
-        ("0::/", {"cpu.max": "150000 100000"}, 2),
-        ("0::/pod/box", {"pod/cpu.max": "300000 100000", "pod/box/cpu.max": "max 100000"}, 3),
-        ("3:cpu,cpuacct:/box", {"cpu/cpu.cfs_quota_us": "50000", "cpu/cpu.cfs_period_us": "100000"}, 1),
-        ("3:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 8),
-    ],
-)
-def test_a_containers_cpu_quota(tmp_path, monkeypatch, own, files, cores):
-    for name, content in (files | {"own": own}).items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(content + "\n")
-    monkeypatch.setattr(machine, "CGROUPS", tmp_path)
-    monkeypatch.setattr(machine, "OWN_CGROUPS", tmp_path / "own")
-    monkeypatch.setattr(os, "sched_getaffinity", lambda process: range(8), raising=False)
-    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
-    assert machine.resolve_threads(None) == (cores if _core.HAS_OPENMP else 1)
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    assert machine.resolve_threads(None) == 1
