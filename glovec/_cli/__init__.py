@@ -1,21 +1,34 @@
 """The glovec command."""
 
-import io
-import os
+import importlib
 import signal
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 
 import glovec
-from glovec import _core
-from glovec._cli import demo, evaluate, sentences, stanford, train, words
-from glovec._cli.options import Parser, UsageError
-from glovec._errors import printable
-from glovec._runtime.machine import kernel_name, resolve_threads
+from glovec._cli.guard import check_files
+from glovec._cli.options import Parser, UsageError, note
+from glovec._cli.streams import flush_output, prepare_streams
+
+# Each module's `add_commands` adds these. Only the module of the chosen command is imported.
+COMMANDS = {
+    "demo": ["demo"],
+    "train": ["train"],
+    "words": ["similar", "convert", "plot"],
+    "evaluate": ["evaluate"],
+    "sentences": ["embed", "search"],
+    "stanford.counting": ["vocab_count", "cooccur"],
+    "stanford.shuffle": ["shuffle"],
+    "stanford.glove": ["glove"],
+}
 
 
 def version() -> str:
+    from glovec import _core
+    from glovec._runtime.machine import kernel_name, resolve_threads
+
     threads = resolve_threads(None)
     limit = "" if _core.HAS_OPENMP else ", built without OpenMP"
     return (
@@ -23,29 +36,37 @@ def version() -> str:
     )
 
 
-def _parser() -> Parser:
+def _modules_for(arguments: Sequence[str]) -> list[str]:
+    if list(arguments) == ["--version"]:
+        return []
+    chosen = [module for module, names in COMMANDS.items() if arguments and arguments[0] in names]
+    return chosen or list(COMMANDS)
+
+
+def _parser(modules: list[str]) -> Parser:
     parser = Parser(prog="glovec", description=(glovec.__doc__ or "").partition("\n")[0])
     parser.add_argument("--version", action="store_true", help="show the version, kernel and threads")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for module in (demo, train, words, evaluate, sentences, stanford):
-        module.add_commands(commands)
+    for module in modules:
+        importlib.import_module(f"glovec._cli.{module}").add_commands(commands)
     return parser
 
 
-def _run(arguments: Sequence[str] | None) -> None:
-    parser = _parser()
+def _run(arguments: Sequence[str]) -> None:
+    parser = _parser(_modules_for(arguments))
     options = parser.parse_args(arguments)
     if options.version:
         print(version())
     elif "run" in options:
+        check_files(file for files in options.files for file in files(options))
         options.run(options)
     else:
         parser.print_help()
-    sys.stdout.flush()
+    flush_output()
 
 
 def _say(kind: str, message: object) -> None:
-    print(f"glovec: {kind}: {printable(' '.join(str(message).splitlines()))}", file=sys.stderr)
+    note(f"{kind}: {' '.join(str(message).splitlines())}")
 
 
 def _describe(error: Exception) -> str:
@@ -55,24 +76,24 @@ def _describe(error: Exception) -> str:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    prepare_streams()
     # As an exception, so that half-written files are removed.
     handler = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", glovec.GlovecWarning)
             warnings.showwarning = lambda message, *_, **__: _say("warning", message)
-            _run(arguments)
+            _run(sys.argv[1:] if arguments is None else arguments)
     except KeyboardInterrupt:
         _say("error", "interrupted")
         return 128 + signal.SIGINT
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except Exception as error:
         _say("error", _describe(error))
         return 2 if isinstance(error, UsageError) else 1
     finally:
         signal.signal(signal.SIGTERM, handler)
+        with suppress(OSError):
+            flush_output()
     return 0

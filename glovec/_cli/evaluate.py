@@ -22,8 +22,9 @@ KINDS = {
 def add_commands(commands: Any) -> None:
     parser = add_command(commands, "evaluate", evaluate)
     for kind, text in KINDS.items():
-        parser.add_argument(
+        parser.add_input(
             f"--{kind.replace('_', '-')}",
+            role="an evaluation file",
             action="append",
             default=[],
             metavar="FILE",
@@ -43,11 +44,8 @@ def add_commands(commands: Any) -> None:
 
 def evaluate(options: Options) -> None:
     """score vectors on analogies, word pairs and sentence pairs"""
-    paths = [path for kind in KINDS for path in getattr(options, kind)]
-    if not paths:
+    if not any(getattr(options, kind) for kind in KINDS):
         raise UsageError("give --analogies, --word-pairs or --sentence-pairs")
-    for path in paths:
-        os.stat(path)
     sif = read_sif(options)
     assert isinstance(sif.vectors, WordVectors)
     matching = {

@@ -1,17 +1,12 @@
-"""Flags that several commands share."""
+"""How a command declares its flags and files."""
 
 import argparse
-import os
-import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, NoReturn
 
+from glovec._cli.guard import STANDARD_OUTPUT, Files, Input, Output
+from glovec._cli.streams import tell
 from glovec._errors import printable
-from glovec._io.reading import is_stream
-from glovec._text.corpus import TextFile
-from glovec._vectors.formats import FORMATS
-from glovec._vectors.loading import load_vectors
-from glovec._vectors.word_vectors import WordVectors
 
 Options = argparse.Namespace
 Settings = dict[str, tuple[Any, str]]  # a class's argument, with its type or choices, and its help
@@ -26,13 +21,42 @@ class Parser(argparse.ArgumentParser):
         # A prefix that works today would stop working when a flag is added.
         super().__init__(**keywords, allow_abbrev=False)
 
+    def _get_option_tuples(self, option_string: str) -> Any:
+        """Keeps -n5. Before Python 3.12, -min passes for -min-count despite `allow_abbrev`."""
+        return [match for match in super()._get_option_tuples(option_string) if len(match[1]) == 2]
+
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}; see {self.prog} --help")
 
+    def add_files(self, files: Callable[[Options], Files]) -> None:
+        """Declares files for the guard, such as those whose names are derived from a flag."""
+        self.set_defaults(files=[*(self.get_default("files") or []), files])
 
-def add_command(commands: Any, name: str, run: Callable[[Options], None]) -> Parser:
+    def add_input(self, *flags: str, role: str, **keywords: Any) -> None:
+        """An argument that names a file to read, or several."""
+        name = self.add_argument(*flags, **keywords).dest
+        self.add_files(lambda options: [Input(path, role) for path in paths_in(options, name)])
+
+    def add_output(self, *flags: str, role: str, updates: str | None = None, **keywords: Any) -> None:
+        """An argument that names a file to write, or - for standard output."""
+        name = self.add_argument(*flags, type=output_path, **keywords).dest
+        self.add_files(lambda options: [Output(path, role, updates) for path in paths_in(options, name)])
+
+
+def output_path(name: str) -> str:
+    return STANDARD_OUTPUT if name == "-" else name
+
+
+def paths_in(options: Options, name: str) -> list[str]:
+    value = getattr(options, name)
+    return value if isinstance(value, list) else [value] if value else []
+
+
+def add_command(commands: Any, name: str, run: Callable[[Options], None], *, prints: bool = True) -> Parser:
+    """A command that `prints` has standard output among its files."""
     parser: Parser = commands.add_parser(name, help=run.__doc__, description=run.__doc__)
     parser.set_defaults(run=run)
+    parser.add_files(lambda _: [Output(STANDARD_OUTPUT, "where the results go")] if prints else [])
     return parser
 
 
@@ -51,50 +75,5 @@ def given_settings(options: Options, settings: Settings) -> dict[str, Any]:
     return {name: getattr(options, name) for name in settings if name in options}
 
 
-def add_vectors(parser: Parser, *, reads_text: bool = False) -> None:
-    """Where a command `reads_text` too, --encoding is that text's."""
-    parser.add_argument("vectors", metavar="VECTORS", help="a vector file of any format")
-    group = parser.add_argument_group("reading VECTORS")
-    group.add_argument("--input-format", choices=FORMATS, help="instead of telling it from the content")
-    group.add_argument("--limit", type=int, help="read only this many rows")
-    group.add_argument("--member", help="the file to read in a .zip")
-    group.add_argument("--counts", metavar="VOCAB", help="a vocab.txt with the words' counts")
-    group.add_argument("--errors", default="strict", help="'replace' loads words that cannot be decoded")
-    names = ["--vectors-encoding"] + ([] if reads_text else ["--encoding"])
-    group.add_argument(*names, default="utf-8-sig", metavar="ENCODING", help="of its words (default: UTF-8)")
-    if reads_text:
-        parser.add_argument("--encoding", default="utf-8-sig", help="of the other files (default: UTF-8)")
-
-
-def read_vectors(options: Options, *, with_counts: bool = True) -> WordVectors:
-    return load_vectors(
-        options.vectors,
-        format=options.input_format,
-        limit=options.limit,
-        member=options.member,
-        counts=options.counts if with_counts else None,
-        encoding=options.vectors_encoding,
-        errors=options.errors,
-    )
-
-
-def standard_input() -> Any:
-    """It may stand in a corpus's list of files."""
-    return TextFile("standard input", stream=sys.stdin.buffer)
-
-
-def check_apart(inputs: Iterable[str], role: str, *outputs: str | None) -> None:
-    """Refuses `outputs` that would be written over one of the `inputs`."""
-    taken = {os.path.realpath(name) for name in inputs if not is_stream(name)}
-    for output in outputs:
-        if output and os.path.realpath(output) in taken:
-            raise ValueError(f"{output} is {role}; write to another file")
-
-
 def note(message: str) -> None:
-    print(f"glovec: {printable(message)}", file=sys.stderr)
-
-
-def add_output(parser: Parser) -> None:
-    parser.add_argument("--format", choices=FORMATS, help="of the output; by default, as its suffix says")
-    parser.add_argument("--digits", type=int, help="significant digits in text; by default, exact")
+    tell(f"glovec: {printable(message)}")

@@ -1,30 +1,30 @@
 """The commands that work on sentences: embed and search."""
 
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from glovec._cli.guard import Files, Output
 from glovec._cli.options import (
     Options,
     Parser,
     Settings,
     add_command,
     add_settings,
-    add_vectors,
-    check_apart,
     given_settings,
     note,
-    read_vectors,
+    output_path,
 )
+from glovec._cli.row_files import check_rows_path, write_rows
+from glovec._cli.streams import tell
+from glovec._cli.text_flags import add_texts
+from glovec._cli.vector_flags import VECTORS_ROLE, add_vectors, read_vectors
 from glovec._errors import printable
 from glovec._estimator import defaults_of
 from glovec._io import native
 from glovec._io.reading import is_stream, lines_in, read_lines
-from glovec._io.writing import atomic_write, check_writable
-from glovec._runtime.storage import write_array
 from glovec._sentences.reading import NAMES
 from glovec._sentences.sif import SIF, embed_stream
 from glovec._sentences.weights import WEIGHTINGS
@@ -46,21 +46,44 @@ def add_sif(parser: Parser) -> None:
 
 def _add_inputs(parser: Parser) -> None:
     add_sif(parser)
-    parser.add_argument("sentences", metavar="SENTENCES", help="one on each line (- for standard input)")
+    add_texts(
+        parser,
+        "sentences",
+        role="the file of sentences",
+        metavar="SENTENCES",
+        help="one on each line (- for standard input)",
+    )
 
 
 def add_commands(commands: Any) -> None:
-    parser = add_command(commands, "embed", embed)
+    parser = add_command(commands, "embed", embed, prints=False)
     _add_inputs(parser)
-    parser.add_argument("-o", "--output", required=True, metavar="OUT.npy")
-    parser.add_argument(
-        "--save-model", metavar="FILE", help="also save the fitted SIF, to give as VECTORS later"
+    parser.add_output(
+        "-o",
+        "--output",
+        role="where the sentences' vectors go",
+        required=True,
+        metavar="OUT",
+        help=".npy, or .csv, .tsv or .txt for numbers as text (- for .npy on standard output)",
     )
+    parser.add_argument(
+        "--save-model",
+        type=output_path,
+        metavar="FILE",
+        help="also save the fitted SIF, to give as VECTORS later",
+    )
+    parser.add_files(_model_file)
 
     parser = add_command(commands, "search", search)
     _add_inputs(parser)
     parser.add_argument("queries", nargs="+", metavar="QUERY", help="in quotes")
     parser.add_argument("-n", "--topn", type=int, default=10, help="how many to show (default: 10)")
+
+
+def _model_file(options: Options) -> Files:
+    if options.save_model:
+        is_model = os.path.isfile(options.vectors) and native.kind_of(options.vectors) == "sif"
+        yield Output(options.save_model, "where the model goes", VECTORS_ROLE if is_model else None)
 
 
 def read_sif(options: Options) -> SIF:
@@ -80,7 +103,6 @@ def _sentences(options: Options) -> Path | Iterator[str]:
     if options.sentences == "-":
         return lines_in(sys.stdin.buffer, "standard input", options.encoding)
     path = Path(options.sentences)
-    path.stat()  # before the vectors take their time to load
     return read_lines(path, options.encoding) if is_stream(path) else path
 
 
@@ -90,24 +112,18 @@ def _note_rank(sif: SIF) -> None:
 
 
 def embed(options: Options) -> None:
-    """write a vector for each line of a file, as .npy"""
-    check_writable(options.output)
+    """write a vector for each line of a file"""
+    check_rows_path(options.output)
     if options.save_model:
         native.check_path(options.save_model)
-    check_apart([options.sentences], "the file of sentences", options.output, options.save_model)
-    check_apart([options.vectors], "the file of vectors", options.output)
-    check_apart([options.output], "where the sentences' vectors go", options.save_model)
     sentences = _sentences(options)
     sif = read_sif(options)
     shape, batches = embed_stream(sif, sentences)
     _note_rank(sif)
-    with atomic_write(options.output) as file:
-        np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": shape})
-        for rows in batches:
-            write_array(file, rows)
+    write_rows(options.output, shape, batches)
     if options.save_model:
         sif.save(options.save_model)
-    print("wrote {:,} vectors of {} numbers to {}".format(*shape, options.output), file=sys.stderr)
+    tell("wrote {:,} vectors of {} numbers to {}".format(*shape, options.output))
 
 
 def search(options: Options) -> None:

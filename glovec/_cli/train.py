@@ -1,25 +1,18 @@
 """glovec train."""
 
-import sys
+import os
 import time
 from contextlib import nullcontext
 from typing import Any
 
-from glovec._cli.options import (
-    Options,
-    Settings,
-    add_command,
-    add_output,
-    add_settings,
-    check_apart,
-    given_settings,
-    note,
-    standard_input,
-)
+from glovec._cli.guard import Files, Output
+from glovec._cli.options import Options, Settings, add_command, add_settings, given_settings, note
+from glovec._cli.streams import tell
+from glovec._cli.text_flags import add_texts, standard_input
+from glovec._cli.vector_flags import add_format
 from glovec._errors import import_extra
 from glovec._estimator import defaults_of
 from glovec._io import native
-from glovec._io.writing import check_writable
 from glovec._matrix.cooccurrence import Cooccurrence
 from glovec._text.corpus import TextFile
 from glovec._text.tokenizers import NAMES
@@ -28,6 +21,7 @@ from glovec._train.solvers import SOLVERS
 from glovec._vectors.formats import check_output, check_words
 from glovec._vectors.loading import load_vectors
 
+INIT_ROLE = "the file of vectors to fine-tune"
 SETTINGS: Settings = {
     "dim": (int, "numbers in a vector"),
     "window": (int, "words on each side that count as context"),
@@ -50,34 +44,49 @@ SETTINGS: Settings = {
 
 
 def add_commands(commands: Any) -> None:
-    parser = add_command(commands, "train", train)
-    parser.add_argument(
+    parser = add_command(commands, "train", train, prints=False)
+    add_texts(
+        parser,
         "corpus",
+        role="the corpus",
         nargs="+",
         metavar="CORPUS",
         help="text with a document on each line (- for standard input), or saved counts",
     )
-    parser.add_argument(
-        "-o", "--output", required=True, metavar="VECTORS", help=".txt, .vec, .bin or .safetensors"
+    parser.add_output(
+        "-o",
+        "--output",
+        role="where the vectors go",
+        updates=INIT_ROLE,
+        required=True,
+        metavar="VECTORS",
+        help=".txt, .vec, .bin or .safetensors (- for standard output)",
     )
     add_settings(parser, SETTINGS, defaults_of(GloVe))
-    add_output(parser)
-    parser.add_argument("--save-vocab", metavar="VOCAB", help="also write the words' counts, as vocab.txt")
-    parser.add_argument(
-        "--checkpoint", metavar="FILE", help="save here after each epoch, and carry on from here"
+    add_format(parser)
+    parser.add_output(
+        "--save-vocab",
+        role="where the vocabulary goes",
+        metavar="VOCAB",
+        help="also write the words' counts, as vocab.txt",
     )
-    parser.add_argument("--init", metavar="VECTORS", help="fine-tune these vectors")
+    parser.add_argument("--checkpoint", metavar="FILE", help="save the run here, and carry on from here")
+    parser.add_files(_checkpoint_files)
+    parser.add_input("--init", role=INIT_ROLE, metavar="VECTORS", help="fine-tune these vectors")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on the workers of this Dask scheduler")
+
+
+def _checkpoint_files(options: Options) -> Files:
+    if options.checkpoint:
+        yield Output(options.checkpoint, "the checkpoint")
+        if not _is_counts(options.corpus):
+            yield Output(f"{options.checkpoint}.counts", "where the checkpoint keeps its counts")
 
 
 def train(options: Options) -> None:
     """train word vectors on a corpus"""
     started = time.perf_counter()
     format, _ = check_output(options.output, options.format, options.digits)
-    if options.save_vocab:
-        check_writable(options.save_vocab)
-    check_apart(options.corpus, "the corpus", options.output, options.save_vocab)
-    check_apart([options.output], "where the vectors go", options.save_vocab)
     settings = given_settings(options, SETTINGS)
     init = options.init and load_vectors(options.init)
     if init:
@@ -91,17 +100,22 @@ def train(options: Options) -> None:
     model.vectors_.save(options.output, options.format, digits=options.digits)
     if options.save_vocab:
         model.vocabulary_.save(options.save_vocab)
-    print(
+    tell(
         f"wrote {len(model.vectors_):,} vectors of {model.dim} numbers to {options.output} "
-        f"in {time.perf_counter() - started:.1f} s; last loss {model.loss_history_[-1]:.4g}",
-        file=sys.stderr,
+        f"in {time.perf_counter() - started:.1f} s; last loss {model.loss_history_[-1]:.4g}"
     )
     if model.tokenizer == "jieba" and format != "native":
         note("only .safetensors records the tokenizer, so give --tokenizer jieba to embed and search too")
 
 
+def _is_counts(names: list[str]) -> bool:
+    return (
+        len(names) == 1 and names[0] != "-" and os.path.isfile(names[0]) and native.is_native_file(names[0])
+    )
+
+
 def _corpus(names: list[str]) -> Any:
-    if len(names) == 1 and names[0] != "-" and native.is_native_file(names[0]):
+    if _is_counts(names):
         return Cooccurrence.load(names[0])
     return [standard_input() if name == "-" else TextFile(name) for name in names]
 

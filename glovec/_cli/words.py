@@ -1,12 +1,14 @@
 """The commands that work on word vectors: similar, convert and plot."""
 
+import os
 from typing import Any
 
-from glovec._cli.options import Options, add_command, add_output, add_vectors, read_vectors
+from glovec._cli.guard import Files, Output
+from glovec._cli.options import Options, add_command, output_path
+from glovec._cli.vector_flags import VECTORS_ROLE, add_format, add_vectors, read_vectors
 from glovec._errors import printable
-from glovec._io.writing import check_writable
 from glovec._plots.pictures import plot_words
-from glovec._plots.projector import export_projector
+from glovec._plots.projector import PROJECTOR_FILES, export_projector
 from glovec._vectors.formats import check_output
 
 
@@ -20,18 +22,31 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("-n", "--topn", type=int, default=10, help="how many to show (default: 10)")
     parser.add_argument("--restrict-vocab", type=int, metavar="N", help="search only the first N words")
 
-    parser = add_command(commands, "convert", convert)
+    parser = add_command(commands, "convert", convert, prints=False)
     add_vectors(parser)
-    parser.add_argument("output", metavar="OUT", help=".txt, .vec, .bin or .safetensors")
-    add_output(parser)
+    parser.add_argument(
+        "output",
+        type=output_path,
+        metavar="OUT",
+        help=".txt, .vec, .bin or .safetensors (- for standard output)",
+    )
+    parser.add_files(_converted_files)
+    add_format(parser)
     parser.add_argument(
         "--projector", action="store_true", help="OUT is a folder for the Embedding Projector's TSV files"
     )
 
-    parser = add_command(commands, "plot", plot)
+    parser = add_command(commands, "plot", plot, prints=False)
     add_vectors(parser)
     parser.add_argument("words", nargs="+", metavar="WORD")
-    parser.add_argument("-o", "--output", required=True, metavar="OUT", help=".png, .svg or .pdf")
+    parser.add_output(
+        "-o",
+        "--output",
+        role="where the picture goes",
+        required=True,
+        metavar="OUT",
+        help=".png, .svg or .pdf",
+    )
     parser.add_argument("-n", "--topn", type=int, default=8, help="neighbours of each word (default: 8)")
 
 
@@ -42,6 +57,14 @@ def similar(options: Options) -> None:
     )
     for word, cosine in found:
         print(f"{printable(word)}\t{cosine:.4f}")
+
+
+def _converted_files(options: Options) -> Files:
+    if options.projector:
+        paths = [os.path.join(options.output, name) for name in PROJECTOR_FILES]
+        return [Output(path, "one of the Projector's files", makes_folder=True) for path in paths]
+    # In place of an archive, one member's vectors would be all that is left of it.
+    return [Output(options.output, "where the new vectors go", None if options.member else VECTORS_ROLE)]
 
 
 def convert(options: Options) -> None:
@@ -55,5 +78,4 @@ def convert(options: Options) -> None:
 
 def plot(options: Options) -> None:
     """draw words and their neighbours in two dimensions"""
-    check_writable(options.output)
     plot_words(read_vectors(options), options.words, options.output, topn=options.topn)

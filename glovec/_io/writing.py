@@ -4,8 +4,10 @@ import importlib
 import os
 import re
 import stat
+import sys
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,6 +20,24 @@ COMPRESSION_LEVELS: dict[str, dict[str, Any]] = {
     "bz2": {},
     "lzma": {"preset": 1},
 }
+STANDARD_STREAMS = ("/dev/stdin", "/dev/stdout", "/dev/stderr")
+MAX_LINKS = 40
+MAX_STEM = 50  # characters of a file's name in its temporary name, which must stay under 255 bytes
+
+
+def descriptor_of(path: PathLike) -> int | None:
+    """The open descriptor that a name such as /dev/stdout or /dev/fd/3 stands for, through any links."""
+    name = os.fspath(path)
+    for _ in range(MAX_LINKS):
+        if name in STANDARD_STREAMS:
+            return STANDARD_STREAMS.index(name)
+        folder, last = os.path.split(name)
+        if re.fullmatch("[0-9]{1,9}", last) and os.path.realpath(folder) == os.path.realpath("/dev/fd"):
+            return int(last)
+        if not os.path.islink(name):
+            break
+        name = os.path.join(folder, os.readlink(name))
+    return None
 
 
 def check_writable(path: PathLike) -> None:
@@ -25,7 +45,7 @@ def check_writable(path: PathLike) -> None:
     folder = os.path.dirname(os.path.realpath(path))
     if os.path.isdir(path):
         raise IsADirectoryError(f"cannot write {path}: it is a folder")
-    if is_stream(path):
+    if is_stream(path) or descriptor_of(path) is not None:
         return
     if not os.path.isdir(folder):
         raise FileNotFoundError(f"cannot write {path}: the folder {folder} does not exist")
@@ -34,11 +54,42 @@ def check_writable(path: PathLike) -> None:
 
 
 @contextmanager
+def atomic_write(path: PathLike, *, durable: bool = False) -> Iterator[IO[bytes]]:
+    """A stream, compressed as the suffix says, that replaces `path` only once it is whole.
+
+    A `durable` file is on the disk by then, so that it outlives a power cut. A pipe, a device or
+    an open descriptor is written to as it stands.
+    """
+    check_writable(path)
+    try:
+        with _opened(path, durable) as file:
+            if module := compression_of(path):
+                with importlib.import_module(module).open(file, "wb", **COMPRESSION_LEVELS[module]) as stream:
+                    yield stream
+            else:
+                yield file
+    except OSError as error:
+        if error.errno and not error.filename:
+            error.filename = os.fspath(path)
+        raise
+
+
+def _opened(path: PathLike, durable: bool) -> AbstractContextManager[IO[bytes]]:
+    descriptor = descriptor_of(path)
+    if descriptor is None:
+        return open(path, "wb") if is_stream(path) else _replacing(path, durable)
+    if descriptor == 1 and sys.stdout:
+        sys.stdout.flush()
+    # Opened again by name, the file behind it would be emptied, even after the shell's >>.
+    return open(descriptor, "wb", closefd=False)
+
+
+@contextmanager
 def _replacing(path: PathLike, durable: bool) -> Iterator[IO[bytes]]:
     target = Path(os.path.realpath(path))
-    temporary = target.with_name(f"{_temporary_prefix(target)}{os.urandom(4).hex()}.tmp")
-    try:
-        with open(temporary, "xb") as file:
+    remove_leftovers(target)
+    with _temporary_beside(target) as (temporary, file):
+        with file:
             yield file
             if durable:
                 file.flush()
@@ -46,36 +97,51 @@ def _replacing(path: PathLike, durable: bool) -> Iterator[IO[bytes]]:
         with suppress(FileNotFoundError):
             temporary.chmod(stat.S_IMODE(target.stat().st_mode))
         os.replace(temporary, target)
-    except OSError as error:
-        if error.errno and not error.filename:
-            error.filename = os.fspath(path)
-        raise
-    finally:
-        temporary.unlink(missing_ok=True)
 
 
 def _temporary_prefix(target: Path) -> str:
-    return f".{target.name[:50]}."
-
-
-def remove_leftovers(path: PathLike) -> None:
-    """Removes what a killed process had begun to write in place of `path`."""
-    target = Path(os.path.realpath(path))
-    for other in target.parent.iterdir():
-        if re.fullmatch(re.escape(_temporary_prefix(target)) + r"[0-9a-f]{8}\.tmp", other.name):
-            other.unlink(missing_ok=True)
+    name = target.name
+    return f".{name}." if len(name) <= MAX_STEM else f".{name[:MAX_STEM]}{zlib.crc32(os.fsencode(name)):08x}."
 
 
 @contextmanager
-def atomic_write(path: PathLike, *, durable: bool = False) -> Iterator[IO[bytes]]:
-    """A stream, compressed as the suffix says, that replaces `path` only once it is whole.
+def _temporary_beside(target: Path) -> Iterator[tuple[Path, IO[bytes]]]:
+    """A new file, open. Its lock, which ends with the process, tells it from a leftover."""
+    while True:
+        temporary = target.with_name(f"{_temporary_prefix(target)}{os.urandom(4).hex()}.tmp")
+        try:
+            with open(temporary, "xb") as file, _locked(file) as is_ours:
+                if is_ours and temporary.exists():  # or another save has just taken it for a leftover
+                    yield temporary, file
+                    return
+        finally:
+            temporary.unlink(missing_ok=True)
 
-    A `durable` file is on the disk by then, so that it outlives a power cut.
-    """
-    check_writable(path)
-    with open(path, "wb") if is_stream(path) else _replacing(path, durable) as file:
-        if module := compression_of(path):
-            with importlib.import_module(module).open(file, "wb", **COMPRESSION_LEVELS[module]) as stream:
-                yield stream
-        else:
-            yield file
+
+@contextmanager
+def _locked(file: IO[bytes]) -> Iterator[bool]:
+    """Gives False if a writer has the lock. The lock outlasts the file's closing."""
+    if sys.platform == "win32":  # which itself refuses to remove a file that is open
+        yield True
+        return
+    import fcntl
+
+    with open(os.dup(file.fileno()), "rb") as holder:
+        is_free = True
+        try:
+            fcntl.flock(holder, (fcntl.LOCK_EX if file.writable() else fcntl.LOCK_SH) | fcntl.LOCK_NB)
+        except OSError as error:  # some file systems have no locks
+            is_free = not isinstance(error, BlockingIOError)
+        yield is_free
+
+
+def remove_leftovers(path: PathLike) -> None:
+    """Removes what killed processes had begun to write in place of `path`."""
+    target = Path(os.path.realpath(path))
+    pattern = re.compile(re.escape(_temporary_prefix(target)) + r"[0-9a-f]{8}\.tmp")
+    with suppress(PermissionError):  # a folder can take files and yet not list them
+        for other in map(target.with_name, filter(pattern.fullmatch, os.listdir(target.parent))):
+            with suppress(OSError), open(other, "rb") as file, _locked(file) as is_abandoned:
+                file.close()  # for Windows
+                if is_abandoned:
+                    other.unlink()

@@ -1,6 +1,5 @@
 """Files for the TensorBoard Embedding Projector."""
 
-import io
 from pathlib import Path
 
 from glovec._aliases import exported
@@ -10,7 +9,7 @@ from glovec._types import PathLike
 from glovec._vectors.formats import text
 from glovec._vectors.word_vectors import WordVectors
 
-ROWS_AT_ONCE = 4096
+PROJECTOR_FILES = ("vectors.tsv", "metadata.tsv")
 
 
 @exported
@@ -21,12 +20,7 @@ def export_projector(vectors: WordVectors, folder: PathLike) -> None:
     labels = [printable(word) if word.strip() else ascii(word) for word in vectors]
     if vectors.counts is not None:
         labels = ["word\tcount", *map("{}\t{}".format, labels, vectors.counts.tolist())]
-    with (
-        atomic_write(Path(folder, "vectors.tsv")) as numbers,
-        atomic_write(Path(folder, "metadata.tsv")) as names,
-    ):
-        for start in range(0, len(vectors), ROWS_AT_ONCE):
-            rows, lines = vectors.vectors[start : start + ROWS_AT_ONCE], io.BytesIO()
-            text.write(lines, [""] * len(rows), rows, text.EXACT_DIGITS)
-            numbers.write(lines.getvalue()[1:].replace(b"\n ", b"\n").replace(b" ", b"\t"))
+    numbers_path, names_path = (Path(folder, name) for name in PROJECTOR_FILES)
+    with atomic_write(numbers_path) as numbers, atomic_write(names_path) as names:
+        text.write_numbers(numbers, vectors.vectors, b"\t")
         names.write("".join(f"{label}\n" for label in labels).encode())

@@ -3,9 +3,10 @@
 import sys
 from typing import Any
 
-from glovec._cli.options import Options, standard_input
+from glovec._cli.options import Options
 from glovec._cli.stanford import flags
 from glovec._cli.stanford.flags import NO_EFFECT, whole
+from glovec._cli.text_flags import standard_input
 from glovec._matrix.cooccurrence import Cooccurrence, matrix_of
 from glovec._runtime.storage import write_array
 from glovec._text.vocabulary import Vocabulary, vocabulary_text
@@ -29,8 +30,9 @@ COOCCUR_FLAGS: flags.Flags = {
 
 
 def add_commands(commands: Any) -> None:
-    flags.add_program(commands, "vocab_count", vocab_count, VOCAB_COUNT_FLAGS)
-    flags.add_program(commands, "cooccur", cooccur, COOCCUR_FLAGS)
+    flags.add_program(commands, "vocab_count", vocab_count, VOCAB_COUNT_FLAGS, filters="the corpus")
+    parser = flags.add_program(commands, "cooccur", cooccur, COOCCUR_FLAGS, filters="the corpus")
+    parser.add_files(flags.vocabulary_file)
 
 
 def vocab_count(options: Options) -> None:

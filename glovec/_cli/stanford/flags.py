@@ -7,7 +7,9 @@ import time
 from collections.abc import Callable
 from typing import IO, Any
 
-from glovec._cli.options import Options, UsageError, add_command
+from glovec._cli.guard import STANDARD_INPUT, Files, Input
+from glovec._cli.options import Options, Parser, UsageError, add_command
+from glovec._cli.streams import tell
 from glovec._runtime.resources import MIN_MEMORY
 
 Flags = dict[str, tuple[Callable[[str], Any], Any, str]]  # type, default and help
@@ -32,8 +34,12 @@ def whole(text: str) -> int:
         return int(float(text))
 
 
-def add_program(commands: Any, name: str, run: Callable[[Options], None], flags: Flags) -> None:
-    parser = add_command(commands, name, run)
+def add_program(
+    commands: Any, name: str, run: Callable[[Options], None], flags: Flags, *, filters: str | None
+) -> Parser:
+    """One that `filters` reads that from standard input, and writes to standard output."""
+    parser = add_command(commands, name, run, prints=filters is not None)
+    parser.add_files(lambda _: [Input(STANDARD_INPUT, filters)] if filters else [])
     parser.add_argument("-help", action="help", help=argparse.SUPPRESS)
     common: Flags = {"verbose": (whole, 2, "0 is silent, 1 reports, 2 adds bars on a terminal")}
     for flag, (kind, default, text) in (common | flags).items():
@@ -41,11 +47,16 @@ def add_program(commands: Any, name: str, run: Callable[[Options], None], flags:
         parser.add_argument(
             f"-{flag}", type=kind, default=default, action=FirstWins, metavar="X", help=text + shown
         )
+    return parser
+
+
+def vocabulary_file(options: Options) -> Files:
+    return [Input(options.vocab_file, "the vocabulary")]
 
 
 def report(options: Options, message: str) -> None:
     if options.verbose > 0:
-        print(message, file=sys.stderr)
+        tell(message)
 
 
 def progress(options: Options) -> bool | None:

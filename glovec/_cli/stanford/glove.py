@@ -1,24 +1,25 @@
 """glove."""
 
-import sys
 import time
+from collections.abc import Iterator
 from typing import Any
 
+from glovec._cli.guard import Files, Input, Output
 from glovec._cli.options import Options, UsageError
 from glovec._cli.stanford import flags, parameter_files
 from glovec._cli.stanford.flags import whole
 from glovec._cli.stanford.parameter_files import SQUARES, VALUES, Parts
+from glovec._cli.streams import tell
 from glovec._errors import check_number
-from glovec._io.writing import check_writable
 from glovec._matrix.cooccurrence import Cooccurrence, matrix_of
 from glovec._runtime.machine import usable_cores
 from glovec._runtime.resources import Resources
 from glovec._text.vocabulary import Vocabulary
 from glovec._train.loop import Training, new_parameters
-from glovec._train.parameters import Parameters
-from glovec._train.solvers import Solver, solver_of
+from glovec._train.solvers import solver_of
 from glovec._vectors.formats import check_words
 
+CONTENTS = {VALUES: "parameters", SQUARES: "squared gradients"}
 FLAGS: flags.Flags = {
     "write-header": (whole, 0, "1 starts the text with its rows and columns"),
     "vector-size": (whole, 50, "numbers in a vector"),
@@ -47,7 +48,44 @@ FLAGS: flags.Flags = {
 
 
 def add_commands(commands: Any) -> None:
-    flags.add_program(commands, "glove", glove, FLAGS)
+    parser = flags.add_program(commands, "glove", glove, FLAGS, filters=None)
+    parser.add_files(flags.vocabulary_file)
+    parser.add_files(_files)
+
+
+def _initial_files(options: Options) -> dict[Parts, str]:
+    values = {VALUES: options.init_param_file} if options.load_init_param else {}
+    return values | ({SQUARES: options.init_gradsq_file} if options.load_init_gradsq else {})
+
+
+def _prefixes(options: Options) -> dict[Parts, str]:
+    wants_squares = options.gradsq_file or options.save_gradsq > 0
+    return {VALUES: options.save_file} | ({SQUARES: options.gradsq_file or "gradsq"} if wants_squares else {})
+
+
+def _saved_epochs(options: Options) -> range:
+    """Those after which the output is written under a numbered name."""
+    every = options.checkpoint_every
+    return range(every, options.iter + 1, every) if every > 0 else range(0)
+
+
+def _saved_files(options: Options, epoch: int | None) -> Iterator[tuple[str, Parts]]:
+    for parts, prefix in _prefixes(options).items():
+        name = prefix if epoch is None else f"{prefix}.{epoch:03d}"
+        if options.binary > 0 or epoch == 0:
+            yield f"{name}.bin", parts
+        if options.binary != 1:
+            yield f"{name}.txt", parts
+
+
+def _files(options: Options) -> Files:
+    roles = {parts: f"the file of initial {contents}" for parts, contents in CONTENTS.items()}
+    yield Input(options.input_file, "the file of records")
+    yield from (Input(path, roles[parts]) for parts, path in _initial_files(options).items())
+    for epoch in (None, *([0] if options.save_init_param else []), *_saved_epochs(options)):
+        for path, parts in _saved_files(options, epoch):
+            updates = roles[parts] if path.endswith(".bin") else None
+            yield Output(path, f"where the {CONTENTS[parts]} go", updates)
 
 
 def glove(options: Options) -> None:
@@ -64,7 +102,8 @@ def glove(options: Options) -> None:
             "grad_clip": check_number("-grad-clip", options.grad_clip),
         }
     )
-    outputs = _outputs(options, solver)
+    if not solver.squares_by_component and SQUARES in _prefixes(options) | _initial_files(options):
+        raise UsageError("only the reference solver has Stanford's squared gradients; drop the gradsq flags")
     resources = Resources.resolve(
         max(1, min(options.threads, usable_cores())), progress=flags.progress(options)
     )
@@ -72,7 +111,8 @@ def glove(options: Options) -> None:
     if options.binary != 1:
         check_words(vocabulary.words, "glove")
     parameters = new_parameters(solver, vocabulary, resources)
-    _read_initial(options, parameters)
+    for parts, path in _initial_files(options).items():
+        parameter_files.read_binary(path, parameters, parts)
     counts = Cooccurrence.load(
         options.input_file, vocabulary, threads=resources.threads, progress=resources.progress
     )
@@ -82,39 +122,18 @@ def glove(options: Options) -> None:
 
     def save(epoch: int | None) -> None:
         training.settle()
-        for prefix, parts in outputs:
-            name = prefix if epoch is None else f"{prefix}.{epoch:03d}"
-            if options.binary > 0 or epoch == 0:
-                parameter_files.write_binary(f"{name}.bin", parameters, parts)
-            if options.binary != 1:
+        for path, parts in _saved_files(options, epoch):
+            if path.endswith(".bin"):
+                parameter_files.write_binary(path, parameters, parts)
+            else:
                 model, header = (options.model, options.write_header != 0) if parts == VALUES else (0, False)
-                parameter_files.write_text(f"{name}.txt", vocabulary.words, parameters, parts, model, header)
+                parameter_files.write_text(path, vocabulary.words, parameters, parts, model, header)
 
     if options.save_init_param:
         save(0)
     if options.iter > 0:
         for epoch, loss in enumerate(training.epochs(), 1):
-            print(f"{time.strftime('%x - %I:%M.%S%p')}, iter: {epoch:03d}, cost: {loss:f}", file=sys.stderr)
-            if options.checkpoint_every > 0 and epoch % options.checkpoint_every == 0:
+            tell(f"{time.strftime('%x - %I:%M.%S%p')}, iter: {epoch:03d}, cost: {loss:f}")
+            if epoch in _saved_epochs(options):
                 save(epoch)
     save(None)
-
-
-def _outputs(options: Options, solver: Solver) -> list[tuple[str, Parts]]:
-    outputs = [(options.save_file, VALUES)]
-    if options.gradsq_file or options.save_gradsq > 0:
-        outputs.append((options.gradsq_file or "gradsq", SQUARES))
-    if not solver.squares_by_component and (len(outputs) > 1 or options.load_init_gradsq):
-        raise UsageError("only the reference solver has Stanford's squared gradients; drop the gradsq flags")
-    for prefix, _ in outputs:
-        check_writable(f"{prefix}.txt")
-    return outputs
-
-
-def _read_initial(options: Options, parameters: Parameters) -> None:
-    for wanted, path, parts in (
-        (options.load_init_param, options.init_param_file, VALUES),
-        (options.load_init_gradsq, options.init_gradsq_file, SQUARES),
-    ):
-        if wanted:
-            parameter_files.read_binary(path, parameters, parts)

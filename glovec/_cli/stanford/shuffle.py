@@ -29,6 +29,7 @@ def add_commands(commands: Any) -> None:
             "temp-file": (str, "temp_shuffle", "temporary files go in its folder"),
             "seed": (whole, 0, "0 takes one from the clock"),
         },
+        filters="the file of records",
     )
 
 

@@ -1,5 +1,6 @@
 """GloVe and word2vec text: a word and its numbers on each line. word2vec adds a header."""
 
+import io
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import IO
@@ -137,3 +138,12 @@ def write(file: IO[bytes], words: list[str], vectors: Array, digits: int) -> Non
             room = np.empty(size + size // 8, np.uint8)
         rows = np.ascontiguousarray(vectors[start : start + step], np.float32)
         file.write(room[: _core.format_rows(labels, bounds, rows, digits, threads, room)].data)
+
+
+def write_numbers(file: IO[bytes], rows: Array, separator: bytes) -> None:
+    """Exact numbers alone, a row on each line."""
+    step = NUMBERS_AT_ONCE // rows.shape[1] + 1
+    for start in range(0, len(rows), step):
+        some, lines = rows[start : start + step], io.BytesIO()
+        write(lines, [""] * len(some), some, EXACT_DIGITS)
+        file.write(lines.getvalue()[1:].replace(b"\n ", b"\n").replace(b" ", separator))

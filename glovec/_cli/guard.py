@@ -1,0 +1,93 @@
+"""The one check of a command's outputs against its inputs and each other, before the work starts."""
+
+import os
+import stat
+import sys
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from glovec._io.writing import STANDARD_STREAMS, check_writable, descriptor_of
+
+STANDARD_INPUT, STANDARD_OUTPUT, _ = STANDARD_STREAMS
+STREAM_NAMES = {0: "standard input", 1: "standard output", 2: "standard error"}
+
+Identity = tuple[int, int] | str  # a file's device and number, or the full name of one that is yet to be
+
+
+class Input(NamedTuple):
+    """`role` finishes the sentence "FILE is ...", as in "the corpus"."""
+
+    path: str
+    role: str
+
+
+class Output(NamedTuple):
+    """It may take the place of the input whose role it `updates`, as a new version of the same thing.
+
+    Where it `makes_folder`, its folder need not exist yet.
+    """
+
+    path: str
+    role: str
+    updates: str | None = None
+    makes_folder: bool = False
+
+
+Files = Iterable[Input | Output]
+
+
+def check_files(files: Files) -> None:
+    """Refuses an output that cannot be written or would spoil another file, and then a missing input."""
+    inputs, outputs = [], {}
+    for file in files:
+        _check_open(file.path)
+        if isinstance(file, Input):
+            inputs.append(file)
+            continue
+        if not file.makes_folder or os.path.exists(os.path.dirname(file.path)):
+            check_writable(file.path)
+        identity = _identity(file.path, pipes_too=True)
+        if identity in outputs:
+            raise _clash(file, outputs[identity])
+        if identity is not None:
+            outputs[identity] = file
+    for file in inputs:
+        output = outputs.get(_identity(file.path, pipes_too=False) or "")
+        # An open descriptor is written in place, so it cannot be a new version.
+        if output and (output.updates != file.role or descriptor_of(output.path) is not None):
+            raise _clash(output, file)
+    for file in inputs:
+        _status(file.path)
+
+
+def _status(path: str) -> os.stat_result:
+    return os.stat(STANDARD_STREAMS.index(path) if path in STANDARD_STREAMS else path)
+
+
+def _check_open(path: str) -> None:
+    descriptor = descriptor_of(path)
+    if descriptor in STREAM_NAMES and (sys.stdin, sys.stdout, sys.__stderr__)[descriptor] is None:
+        raise ValueError(f"{_name(path)} is closed; redirect it, or name a file instead")
+
+
+def _identity(path: str, *, pipes_too: bool) -> Identity | None:
+    """None for what can be shared: a terminal, /dev/null, or one socket for reading and writing."""
+    try:
+        status = _status(path)
+    except OSError:
+        return os.path.normcase(os.path.realpath(path))
+    if stat.S_ISCHR(status.st_mode) or not (pipes_too or stat.S_ISREG(status.st_mode)):
+        return None
+    # Some file systems give every file the number 0.
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.normcase(os.path.realpath(path))
+
+
+def _name(path: str) -> str:
+    descriptor = descriptor_of(path)
+    return path if descriptor is None else STREAM_NAMES.get(descriptor, path)
+
+
+def _clash(output: Output, other: Input | Output) -> ValueError:
+    name, other_name = _name(output.path), _name(other.path)
+    alias = "" if name == other_name else f" ({other_name})"
+    return ValueError(f"{name} is {other.role}{alias}, so it cannot be {output.role}; write to another file")
