@@ -30,6 +30,11 @@ class Batch(NamedTuple):
 
     ids: Array
     bounds: Array
+    missed: int = 0  # how many tokens have no vector
+
+    @property
+    def coverage(self) -> float:
+        return len(self.ids) / max(len(self.ids) + self.missed, 1)
 
     @property
     def size(self) -> int:
@@ -94,7 +99,8 @@ class Reader:
         runs = itertools.groupby(group, lambda sentence: isinstance(sentence, str))
         batches = [self._read_alike(list(run), threads) for _, run in runs]
         lengths = np.concatenate([[0], *(np.diff(batch.bounds) for batch in batches)])
-        return Batch(np.concatenate([batch.ids for batch in batches]), np.cumsum(lengths, dtype=np.int64))
+        ids, missed = np.concatenate([batch.ids for batch in batches]), sum(batch.missed for batch in batches)
+        return Batch(ids, np.cumsum(lengths, dtype=np.int64), missed)
 
     def _read_alike(self, group: list[Any], threads: int) -> Batch:
         tokenizer, are_strings = self._tokenizer, isinstance(group[0], str)
@@ -111,7 +117,7 @@ class Reader:
         ids, id_bounds, unknown = _core.look_up(self._table, text, bounds, rule, forgiving, letters, threads)
         self.known += len(ids)
         self.unknown += unknown
-        return Batch(ids, id_bounds)
+        return Batch(ids, id_bounds, unknown)
 
     def warn_of_low_coverage(self) -> None:
         total = self.known + self.unknown

@@ -3,7 +3,7 @@
 import dataclasses
 import os
 from collections.abc import Iterable, Iterator, Sized
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from glovec._io.pickles import Pickled, state_of
 from glovec._runtime.machine import resolve_threads
 from glovec._sentences.components import USIF_COMPONENTS, Moments, Projection
 from glovec._sentences.fitted import Model, add_moments
+from glovec._sentences.match import Match as Match  # old pickles look for it here
 from glovec._sentences.reading import NAMES, Batch, Reader, Spool, in_groups, warn_if_file_name
 from glovec._sentences.weights import LEARNED_WEIGHTINGS, WEIGHTINGS, frequencies, word_weights
 from glovec._text import tokenizers
@@ -27,15 +28,6 @@ from glovec._vectors.word_vectors import WordVectors, vectors_of
 Sentences = str | os.PathLike[str] | Iterable[Document]
 SENTENCES_AT_ONCE = 4096
 FITTED_SETTINGS = ("weighting", "a", "components", "whiten", "tokenizer")
-
-
-@exported
-class Match(NamedTuple):
-    """A sentence that a search found, with its place among those searched and its cosine."""
-
-    row: int
-    score: float
-    sentence: Any
 
 
 @exported
