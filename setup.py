@@ -40,6 +40,9 @@ class BuildCore(build_ext):
             core.extra_link_args += openmp[1]
             if self.links("omp_pause_resource_all(omp_pause_soft)", *openmp):
                 core.define_macros.append(("GV_HAVE_OMP_PAUSE", "1"))
+        elif os.name == "posix":  # csrc/team.c stands in
+            core.extra_compile_args.append("-pthread")
+            core.extra_link_args.append("-pthread")
         else:
             self.warn("BUILDING WITHOUT OpenMP: glovec will run on one thread")
         super().build_extensions()

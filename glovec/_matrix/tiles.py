@@ -1,15 +1,15 @@
 """The co-occurrence matrix as strips of tiles; csrc/tiles.h describes the layout."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from glovec import _core
 from glovec._runtime.batches import batches
-from glovec._runtime.storage import Stored, allocate
+from glovec._runtime.storage import InMemory, Stored, allocate
 from glovec._types import Array
 
 CELL = np.dtype([("context", "<u2"), ("word", "<u2"), ("value", "<f4")])
@@ -17,6 +17,9 @@ ENTRY = np.dtype([("word", "<u4"), ("sum", "<u8")])
 RECORD = np.dtype([("word", "<i4"), ("context", "<i4"), ("value", "<f8")])
 MAX_WORDS = 100_000_000
 MAPPED_BYTES = 1 << 24  # of strips at a time, in a pass over them all
+BYTES_PER_CALL_AND_THREAD = 1 << 28  # about a tenth of a second
+
+Result = TypeVar("Result")
 
 
 class Layout(NamedTuple):
@@ -71,6 +74,11 @@ class Survey(NamedTuple):
     histogram: Array
 
     @classmethod
+    def of_strips(cls, layout: Layout, strips: list[tuple[int, Array, Array]], threads: int) -> Self:
+        checksums, histograms = _core.survey(layout, strips, threads)
+        return cls(checksums, histograms.sum(axis=0))
+
+    @classmethod
     def join(cls, parts: "list[Survey]") -> Self:
         checksums, histograms = zip(*parts, strict=True)
         return cls(np.concatenate(checksums), np.sum(histograms, axis=0))
@@ -101,15 +109,19 @@ class Tiles:
     def nnz(self) -> int:
         return sum(len(strip.cells) for strip in self.strips)
 
+    def map_strips(self, function: Callable[..., Result], threads: int, *arguments: Any) -> list[Result]:
+        """`function(layout, strips, threads, *arguments)` on a few read strips at a time, in their order."""
+        sizes = np.array([len(strip.cells) * CELL.itemsize for strip in self.strips])
+        mapped = sizes * [not isinstance(strip.cells, InMemory) for strip in self.strips]
+        costs = np.maximum(mapped / MAPPED_BYTES, sizes / (threads * BYTES_PER_CALL_AND_THREAD))
+        return [
+            function(self.layout, [self.strips[i].read() for i in batch], threads, *arguments)
+            for batch in batches(costs, 1, min(threads, 2) if mapped.any() else threads)
+        ]
+
     def survey(self, threads: int) -> Survey:
         """Also checks every cell, which the other readers in the core rely on."""
-        sizes = np.array([len(strip.cells) * CELL.itemsize for strip in self.strips])
-        parts = []
-        for batch in batches(sizes, MAPPED_BYTES, min(threads, 2)):
-            strips = self.strips[batch.start : batch.stop]
-            checksums, histograms = _core.survey(self.layout, [s.read() for s in strips], threads)
-            parts.append(Survey(checksums, histograms.sum(axis=0)))
-        return Survey.join(parts)
+        return Survey.join(self.map_strips(Survey.of_strips, threads))
 
     def local(self) -> "Tiles":
         """The same, in this process."""
