@@ -12,6 +12,8 @@
 /* A row's vector is padded to a multiple of this many floats, so that no loop has a remainder. */
 #define GV_ROW_MULTIPLE 8
 
+typedef enum { GV_GLOVE, GV_CONTRASTIVE } gv_objective;
+
 typedef enum {
     GV_MEASURE,  /* the loss alone */
     GV_FAST,     /* one accumulator for each row, light cells sampled */
@@ -23,6 +25,7 @@ typedef enum {
 enum { GV_BIAS, GV_BIAS_SQUARES, GV_VECTOR_SQUARES, GV_UNUSED, GV_EXTRAS };
 
 typedef struct {
+    gv_objective objective;
     gv_method method;
     int width, extras, stride; /* in floats; multiples of GV_ROW_MULTIPLE */
     float x_max, alpha;
@@ -31,6 +34,7 @@ typedef struct {
     float full_count;   /* cells below it are visited in a share of the epochs; 0 for none */
     float weight_scale; /* brings the weight of a typical visit to 1 */
     float bias_rate, damping, decay, reach;
+    float negative, offset, max_weight;
     int epoch;
     uint64_t seed;
 } gv_step;
@@ -38,8 +42,9 @@ typedef struct {
 typedef struct {
     const gv_cell *cells;
     int64_t count;
-    float *words, *contexts; /* the two blocks of rows */
-    uint32_t number;         /* tells it from the other tiles */
+    float *words, *contexts;                   /* the two blocks of rows */
+    const float *word_scales, *context_scales; /* one for each row, for the contrastive objective */
+    uint32_t number;                           /* tells it from the other tiles */
 } gv_tile;
 
 /* A table of vectors, with a weight for each row; NULL stands for weights of 1. */

@@ -41,6 +41,12 @@ GV_INLINE lanes load_values(const gv_cell *cells) {
     return _mm256_shuffle_ps(load_halves(cells, cells + 4), load_halves(cells + 2, cells + 6), 0xDD);
 }
 
+/* Not the gather instruction, which is several times slower on some CPUs. */
+GV_INLINE lanes load_scales(const gv_cell *cells, const float *word_scales, const float *context_scales) {
+#define SCALE(i) (word_scales[cells[i].word] * context_scales[cells[i].context])
+    return _mm256_setr_ps(SCALE(0), SCALE(1), SCALE(2), SCALE(3), SCALE(4), SCALE(5), SCALE(6), SCALE(7));
+}
+
 GV_INLINE float total(lanes a) {
     __m128 sum = _mm_add_ps(_mm256_castps256_ps128(a), _mm256_extractf128_ps(a, 1));
     sum = _mm_add_ps(sum, _mm_movehl_ps(sum, sum));

@@ -39,3 +39,22 @@ GV_INLINE lanes rough_share(lanes x, lanes full_bits, lanes alpha) {
 GV_INLINE lanes fraction(lanes x) { return subtract(x, whole_part(x)); }
 
 GV_INLINE lanes clamp(lanes x, float limit) { return minimum(maximum(x, splat(-limit)), splat(limit)); }
+
+/* 1 / (1 + e^-x) and ln(1 + e^x), each to about 2e-4. */
+GV_INLINE lanes logistic(lanes x, lanes *softplus) {
+    /* The integer part of the exponent goes into a float's bits, and a cubic mends the rest. */
+    lanes octaves = multiply_add(clamp(x, 20), splat(1.44269504f), splat(127));
+    lanes whole = whole_part(octaves), rest = subtract(octaves, whole);
+    lanes power =
+        multiply_add(multiply_add(rest, splat(0.07802452f), splat(0.22606716f)), rest, splat(0.69583356f));
+    power = multiply(multiply_add(power, rest, splat(0.99992522f)),
+                     number_as_bits(multiply(whole, splat(BITS_PER_OCTAVE))));
+    lanes sum = add(power, splat(1));
+    rest = subtract(set_bits(keep_bits(sum, 0x007FFFFF), FLOAT_ONE_BITS), splat(1));
+    lanes bend =
+        multiply_add(multiply_add(rest, splat(0.0556648f), splat(-0.1640634f)), rest, splat(0.3036492f));
+    bend = multiply(bend, multiply_add(rest, subtract(splat(0), rest), rest));
+    *softplus = multiply_add(bits_as_number(sum), splat(0.69314718f / BITS_PER_OCTAVE),
+                             subtract(bend, splat(127 * 0.69314718f)));
+    return divide(power, sum);
+}

@@ -31,6 +31,10 @@ GV_INLINE lanes keep_bits(lanes a, uint32_t mask) { EACH_LANE(gv_bits_float(gv_f
 GV_INLINE lanes set_bits(lanes a, uint32_t mask) { EACH_LANE(gv_bits_float(gv_float_bits(a.at[i]) | mask)); }
 GV_INLINE lanes load_values(const gv_cell *cells) { EACH_LANE(cells[i].value); }
 
+GV_INLINE lanes load_scales(const gv_cell *cells, const float *word_scales, const float *context_scales) {
+    EACH_LANE(word_scales[cells[i].word] * context_scales[cells[i].context]);
+}
+
 GV_INLINE void store(float *target, lanes a) {
     for (int i = 0; i < GV_LANES; i++) target[i] = a.at[i];
 }

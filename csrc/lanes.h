@@ -41,6 +41,9 @@ GV_INLINE lanes totals(const lanes *each);
 /* In lane i, the value of cells[i]. */
 GV_INLINE lanes load_values(const gv_cell *cells);
 
+/* In lane i, word_scales[cells[i].word] * context_scales[cells[i].context]. */
+GV_INLINE lanes load_scales(const gv_cell *cells, const float *word_scales, const float *context_scales);
+
 /* Copies cells[i] to `out` for each lane i where a < b, in order, and returns the end of the copies.
    It may scribble on GV_LANES cells from `out` on. */
 GV_INLINE gv_cell *copy_where_less(gv_cell *out, const gv_cell *cells, lanes a, lanes b);

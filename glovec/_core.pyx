@@ -19,10 +19,11 @@ cdef extern from "buffer.h" nogil:
     void gv_trim_heap()
 
 cdef extern from "parallel.h" nogil:
-    int gv_has_openmp()
+    const char *gv_thread_kind()
     int gv_release_threads()
 
-HAS_OPENMP = bool(gv_has_openmp())
+THREAD_KIND = gv_thread_kind().decode()
+HAS_OPENMP = THREAD_KIND == "OpenMP"
 
 
 class BadData(ValueError):

@@ -1,12 +1,16 @@
 cdef extern from "train.h" nogil:
     enum:
-        GV_ROW_MULTIPLE, GV_BIAS, GV_BIAS_SQUARES, GV_VECTOR_SQUARES, GV_EXTRAS
+        GV_BATCH, GV_ROW_MULTIPLE, GV_BIAS, GV_BIAS_SQUARES, GV_VECTOR_SQUARES, GV_EXTRAS
     ctypedef enum gv_method:
         GV_MEASURE, GV_FAST, GV_REFERENCE
+    ctypedef enum gv_objective:
+        GV_GLOVE, GV_CONTRASTIVE
     ctypedef struct gv_step:
+        gv_objective objective
         gv_method method
         int width, extras, stride
         float x_max, alpha, rate, clip, full_count, weight_scale, bias_rate, damping, decay, reach
+        float negative, offset, max_weight
         int epoch
         uint64_t seed
     ctypedef struct gv_tile:
@@ -14,6 +18,8 @@ cdef extern from "train.h" nogil:
         int64_t count
         float *words
         float *contexts
+        const float *word_scales
+        const float *context_scales
         uint32_t number
     ctypedef struct gv_kernel:
         const char *name
@@ -21,8 +27,13 @@ cdef extern from "train.h" nogil:
     gv_status gv_run_chains(const gv_kernel *, const gv_step *, const gv_tile *, const int64_t *,
                             int, int, gv_buffer *, double *)
 
+cdef extern from "marginals.h" nogil:
+    gv_status gv_sum_contexts(gv_layout, const gv_strip *, int, int, int64_t, double *)
+    gv_status gv_bin_scaled(gv_layout, const gv_strip *, int, int, int64_t, const float *, int64_t *)
+
 MEASURE, FAST, REFERENCE = <int>GV_MEASURE, <int>GV_FAST, <int>GV_REFERENCE
-ROW_MULTIPLE, EXTRAS = GV_ROW_MULTIPLE, GV_EXTRAS
+GLOVE, CONTRASTIVE = <int>GV_GLOVE, <int>GV_CONTRASTIVE
+BATCH, ROW_MULTIPLE, EXTRAS = GV_BATCH, GV_ROW_MULTIPLE, GV_EXTRAS
 BIAS, BIAS_SQUARES, VECTOR_SQUARES = GV_BIAS, GV_BIAS_SQUARES, GV_VECTOR_SQUARES
 
 
@@ -35,6 +46,38 @@ def usable_kernels():
 
 cdef const gv_kernel *kernel_named(str name) except NULL:
     return gv_usable_kernel(usable_kernels().index(name))
+
+
+cdef int require_scales(gv_layout layout, const float[:, ::1] scales) except -1:
+    require(scales is not None and scales.shape[0] == gv_blocks(layout))
+    return require(scales.shape[1] >= gv_block_rows(layout, 0))
+
+
+def sum_contexts(layout, list strips, int threads):
+    cdef gv_layout shape = to_layout(layout)
+    cdef Structs table = to_strips(shape, strips)
+    result = np.zeros((len(strips), gv_block_rows(shape, 0)))
+    cdef double[:, ::1] sums = result
+    cdef gv_status status
+    with nogil:
+        status = gv_sum_contexts(
+            shape, <gv_strip *>table.data, <int>sums.shape[0], threads, sums.shape[1], &sums[0, 0])
+    check(status)
+    return result
+
+
+def bin_scaled(layout, list strips, int threads, const float[:, ::1] scales):
+    cdef gv_layout shape = to_layout(layout)
+    cdef Structs table = to_strips(shape, strips)
+    require_scales(shape, scales)
+    result = np.zeros((len(strips), GV_BINS), np.int64)
+    cdef int64_t[:, ::1] histograms = result
+    cdef gv_status status
+    with nogil:
+        status = gv_bin_scaled(shape, <gv_strip *>table.data, <int>histograms.shape[0], threads,
+                               scales.shape[1], &scales[0, 0], &histograms[0, 0])
+    check(status)
+    return result
 
 
 cdef class TileRunner:
@@ -62,8 +105,11 @@ cdef class TileRunner:
         cdef gv_step step
         memset(&step, 0, sizeof(step))
         cdef dict zeros = step
-        require(settings.keys() <= zeros.keys())
+        require(settings.keys() - {"scales"} <= zeros.keys())
         step = zeros | settings
+        cdef const float[:, ::1] scales = settings.get("scales")
+        if step.objective == GV_CONTRASTIVE:
+            require_scales(self.layout, scales)
         # A model that joblib hands to a worker is read-only, and can still be measured.
         require(step.method == GV_MEASURE or (contexts.base.flags.writeable and words.base.flags.writeable))
         cdef int least_extras = step.width * (2 if step.method == GV_REFERENCE else 1)
@@ -75,17 +121,20 @@ cdef class TileRunner:
         cdef Structs known = to_strips(self.layout, strips)
         cdef Structs table = Structs(tiles.shape[0], sizeof(gv_tile))
         cdef gv_strip strip
+        cdef gv_tile *one
         cdef int64_t i, tile, strip_count = len(strips)
         for i in range(tiles.shape[0]):
             require(0 <= tiles[i, 0] < strip_count and 0 <= tiles[i, 1] < gv_blocks(self.layout))
             strip, tile = (<gv_strip *>known.data)[tiles[i, 0]], tiles[i, 1]
             require(0 <= strip.block - first_context < contexts.shape[0])
             require(0 <= tile - first_word < words.shape[0])
-            (<gv_tile *>table.data)[i] = gv_tile(
-                strip.cells + strip.bounds[tile], strip.bounds[tile + 1] - strip.bounds[tile],
-                <float *>&words[tile - first_word, 0, 0],
-                <float *>&contexts[strip.block - first_context, 0, 0],
-                <uint32_t>(strip.block << self.layout.shift | tile))
+            one = <gv_tile *>table.data + i
+            one.cells, one.count = strip.cells + strip.bounds[tile], strip.bounds[tile + 1] - strip.bounds[tile]
+            one.words = <float *>&words[tile - first_word, 0, 0]
+            one.contexts = <float *>&contexts[strip.block - first_context, 0, 0]
+            one.number = <uint32_t>(strip.block << self.layout.shift | tile)
+            if scales is not None:
+                one.word_scales, one.context_scales = &scales[tile, 0], &scales[strip.block, 0]
         result = np.zeros(tiles.shape[0])
         cdef double[::1] losses = result
         cdef gv_status status

@@ -4,6 +4,9 @@ from glovec._bindings.matrix import StripArrays
 from glovec._matrix.tiles import Layout
 from glovec._types import Array
 
+GLOVE: int
+CONTRASTIVE: int
+BATCH: int
 MEASURE: int
 FAST: int
 REFERENCE: int
@@ -14,6 +17,12 @@ BIAS_SQUARES: int
 VECTOR_SQUARES: int
 
 def usable_kernels() -> list[str]: ...
+
+def sum_contexts(layout: Layout, strips: list[StripArrays], threads: int) -> Array:
+    """The sum of each context's cells, by strip and row."""
+
+def bin_scaled(layout: Layout, strips: list[StripArrays], threads: int, scales: Array) -> Array:
+    """For each strip, a histogram of its values times `scales`, which are by block and row."""
 
 class TileRunner:
     def __init__(self, layout: Layout, kernel: str, threads: int) -> None: ...

@@ -1,17 +1,21 @@
 """Starts from given vectors, and holds words near them as Mittens does (Dingwall and Potts 2018).
 
-The objective gains hold / 2 times the squared distance of each shared word's w + c from its start.
+The objective gains a shared word's hold / 2 times the squared distance of its w + c from its start.
 """
 
 import numpy as np
 
 from glovec._text.vocabulary import Vocabulary
-from glovec._text.word_lists import index_of
+from glovec._text.word_lists import index_of, is_made_up
 from glovec._train.objectives import Step
 from glovec._train.parameters import CONTEXT, WORD, Parameters, stretches
 from glovec._train.solvers import Solver
 from glovec._types import Array
 from glovec._vectors.contents import Contents
+
+FULL_EVIDENCE = 300  # occurrences, behind a given vector that is held with all of `hold`
+# For vectors without counts, Zipf's law as it holds for the rare words of a vocabulary of some size.
+LAST_COUNT, ZIPF_POWER, LEAST_VOCABULARY = 5, 1.5, 50_000
 
 
 class Anchors:
@@ -33,14 +37,22 @@ class Anchors:
             parameters.set(WORD, "vectors", half + noise, words)
             parameters.set(CONTEXT, "vectors", half - noise, words)
 
-    def pull(self, parameters: Parameters, solver: Solver, step: Step, hold: float) -> None:
-        """An epoch's step on the added term, at each row's own rate. It is implicit, and so cannot
-        overshoot however large `hold` is."""
+    def evidence(self) -> Array:
+        """For each shared word, from 0 to 1, how much text its given vector rests on."""
+        seen = LAST_COUNT * (max(len(self._init.words), LEAST_VOCABULARY) / (self._rows + 1)) ** ZIPF_POWER
+        counts = self._init.counts
+        if counts is not None and not is_made_up(counts):
+            seen = np.where(counts[self._rows] > 0, counts[self._rows], seen)
+        return np.minimum(seen / FULL_EVIDENCE, 1)
+
+    def pull(self, parameters: Parameters, solver: Solver, step: Step, holds: Array) -> None:
+        """A pass's step on the added term, at each row's own rate. It is implicit, and so cannot
+        overshoot however large the `holds` are."""
         for some in stretches(len(self)):
             words = self._words[some]
             vectors = [parameters.get(side, "vectors", words) for side in (WORD, CONTEXT)]
             squares = [parameters.get(side, "vector_squares", words) for side in (WORD, CONTEXT)]
-            pulls = [hold * solver.row_rates(one.astype(np.float64), step) for one in squares]
+            pulls = [holds[some, None] * solver.row_rates(one.astype(np.float64), step) for one in squares]
             left = (sum(vectors) - self._init.vectors[self._rows[some]]) / (1 + sum(pulls))
             for side in (WORD, CONTEXT):
                 parameters.set(side, "vectors", vectors[side] - pulls[side] * left, words)

@@ -2,8 +2,11 @@
 
 import functools
 import os
+import time
 from collections.abc import Callable
 from typing import Any, Self
+
+import numpy as np
 
 from glovec._aliases import exported
 from glovec._errors import check_integer, check_number, warn
@@ -17,6 +20,7 @@ from glovec._plots.pictures import plot_loss
 from glovec._runtime.resources import Resources
 from glovec._text import tokenizers
 from glovec._text.corpus import Corpus
+from glovec._text.phrases import DEFAULT_THRESHOLD, PhraseChoice
 from glovec._text.tallies import WordChoice
 from glovec._text.vocabulary import Vocabulary
 from glovec._train.checkpoint import Checkpoint
@@ -31,6 +35,7 @@ from glovec._vectors.loading import load_vectors
 from glovec._vectors.word_vectors import WordVectors, contents_of, vectors_of
 
 MACHINE_SETTINGS = ("threads", "memory", "temp_dir", "progress")  # they never change the result
+WORK_PER_SAVE = 20  # between two saves of a checkpoint, training runs this many times as long as one took
 
 
 @exported
@@ -52,6 +57,10 @@ class GloVe(Estimator):
         self,
         dim: int = 100,
         *,
+        objective: str = "glove",
+        subwords: bool = False,
+        phrases: bool = False,
+        phrase_threshold: float = DEFAULT_THRESHOLD,
         window: int = 10,
         min_count: int = 5,
         max_vocab: int | None = None,
@@ -70,6 +79,10 @@ class GloVe(Estimator):
         progress: bool | None = None,
     ) -> None:
         self.dim = dim
+        self.objective = objective
+        self.subwords = subwords
+        self.phrases = phrases
+        self.phrase_threshold = phrase_threshold
         self.window = window
         self.min_count = min_count
         self.max_vocab = max_vocab
@@ -140,6 +153,11 @@ class GloVe(Estimator):
         check_integer("min_count", self.min_count, 1)
         if self.max_vocab is not None:
             check_integer("max_vocab", self.max_vocab, 1)
+        if check_number("phrase_threshold", self.phrase_threshold) > 1:
+            raise ValueError(f"phrase_threshold must be at most 1, not {self.phrase_threshold}")
+        for name in ("subwords", "phrases"):
+            if not isinstance(settings[name], bool | np.bool_):
+                raise TypeError(f"{name} must be True or False, not {settings[name]!r}")
         check_number("hold", self.hold, zero_allowed=True)
         return settings | {"tokenizer": tokenizers.name_of(self.tokenizer)}
 
@@ -164,7 +182,8 @@ class GloVe(Estimator):
             return model_bytes(solver_of(self.get_params()), vocabulary, resources) + resources.memory // 4
 
         choice = WordChoice(self.min_count, self.max_vocab)
-        return count_corpus(corpus, choice, Window(self.window), resources, client, reserve)
+        phrases = PhraseChoice(self.phrase_threshold if self.phrases else None, ())
+        return count_corpus(corpus, choice, Window(self.window), resources, client, reserve, phrases)
 
     def _train(
         self,
@@ -173,15 +192,22 @@ class GloVe(Estimator):
         callback: Callable[[int, float], object] | None,
         saved: Checkpoint | None,
     ) -> None:
-        anchors = None if state.init is None else Anchors(state.init, state.vocabulary)
-        for loss in training.epochs(len(state.losses), anchors, self.hold):
+        anchors = holds = None
+        if state.init is not None:
+            anchors = Anchors(state.init, state.vocabulary)
+            holds = self.hold * (anchors.evidence() if state.holds_by_evidence else np.ones(len(anchors)))
+        next_save = 0.0
+        for loss in training.epochs(len(state.losses), anchors, holds):
             state.losses.append(loss)
-            if saved is not None or callback is not None:
+            epoch, started = len(state.losses), time.monotonic()
+            # A callback may look at the model and at its checkpoint, so it finds both up to date.
+            if callback is not None or (saved is not None and (started >= next_save or epoch == self.epochs)):
                 training.settle()
                 self._adopt(state)
-            if saved is not None:
-                saved.save(state)
-            if callback is not None and callback(len(state.losses), loss):
+                if saved is not None:
+                    saved.save(state)
+                    next_save = time.monotonic() + WORK_PER_SAVE * (time.monotonic() - started)
+            if callback is not None and _is_true(callback(epoch, loss)):
                 break
         training.settle()
         self._adopt(state)
@@ -276,6 +302,11 @@ class GloVe(Estimator):
         if not form.is_empty:
             self._adopt(State.read(form, self._stored_defaults()))
             self.vocabulary_.tokenizer = form.objects["tokenizer"]
+
+
+def _is_true(answer: object) -> bool:
+    """A callback that only logs may well return a count of characters, or the logger."""
+    return isinstance(answer, bool | np.bool_) and bool(answer)
 
 
 def _new_state(

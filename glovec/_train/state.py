@@ -29,10 +29,12 @@ class State:
     counts_digest: str
     init: Contents | None
     losses: list[float] = field(default_factory=list)
+    holds_by_evidence: bool = True  # a run that version 1 began holds all words alike, to its end
 
     def parts(self) -> Parts:
         settings, tensors = vocabulary_parts(self.vocabulary)
         settings |= {"glove": self.settings, "counts_digest": self.counts_digest}
+        settings["holds_by_evidence"] = self.holds_by_evidence
         tensors["losses"] = np.array(self.losses, np.float64)
         for name, side, part, width in _tensors_of(self.parameters):
             tensors[name] = Pieces(np.float32, (len(self.vocabulary), width), self._pieces(side, part))
@@ -66,7 +68,10 @@ class State:
             mapped = read_contents(form, INIT_PREFIX)
             init = mapped._replace(vectors=mapped.vectors.copy())
         losses = form.array("losses", np.float64, None).tolist()
-        return cls(settings, vocabulary, parameters, form.settings["counts_digest"], init, losses)
+        by_evidence = form.version > 1 and bool(form.settings["holds_by_evidence"])
+        return cls(
+            settings, vocabulary, parameters, form.settings["counts_digest"], init, losses, by_evidence
+        )
 
     def save(self, path: PathLike, *, durable: bool = False) -> None:
         native.write_native(path, "glove", *self.parts(), durable=durable)

@@ -1,0 +1,117 @@
+/* The step on the contrastive objective. docs/architecture.md has its formulas.
+
+   A batch's eight words and eight contexts give 64 scores. Those on the diagonal are of seen pairs,
+   and the rest are the negatives, which so cost no sampler and no memory traffic. */
+
+static const float DIAGONAL[2 * GV_BATCH] = {[GV_BATCH] = 1};
+
+/* In lane b, word . contexts[b]. Also copies the word. */
+GV_INLINE lanes scores_of(const float *word, float *const *contexts, int width, float *copy) {
+    lanes sums[GV_BATCH];
+    for (int b = 0; b < GV_BATCH; b++) sums[b] = splat(0);
+    for (int k = 0; k < width; k += GV_LANES) {
+        lanes w = load(word + k);
+        store(copy + k, w);
+        for (int b = 0; b < GV_BATCH; b++) sums[b] = multiply_add(w, load(contexts[b] + k), sums[b]);
+    }
+    return totals(sums);
+}
+
+/* The row becomes keep * row + the sum of takes[i * spacing] * others[i]. */
+GV_INLINE void move_row(float *row, float keep, const float *takes, int spacing, float *const *others,
+                        int width) {
+    lanes factors[GV_BATCH], kept = splat(keep);
+    for (int i = 0; i < GV_BATCH; i++) factors[i] = splat(takes[i * spacing]);
+    for (int k = 0; k < width; k += GV_LANES) {
+        lanes even = multiply(kept, load(row + k)), odd = multiply(factors[1], load(others[1] + k));
+        for (int i = 0; i < GV_BATCH; i += 2) {
+            even = multiply_add(factors[i], load(others[i] + k), even);
+            if (i) odd = multiply_add(factors[i + 1], load(others[i + 1] + k), odd);
+        }
+        store(row + k, add(even, odd));
+    }
+}
+
+/* Moves one side's extras by its sums of gradients and of their squares, and returns its rates. */
+GV_INLINE lanes contrast_side(const gv_step *step, float *const *rows, const lanes *extras, lanes gradients,
+                              lanes squares, lanes weight, float *keep) {
+    lanes changes[GV_UNUSED];
+    lanes rate = divide(splat(-step->rate),
+                        root(multiply_add(extras[GV_VECTOR_SQUARES], splat(step->damping), splat(1))));
+    store(keep, multiply_add(multiply(rate, weight), splat(step->decay), splat(1)));
+    changes[GV_BIAS_SQUARES] = multiply(gradients, gradients);
+    changes[GV_BIAS] = divide(multiply(gradients, splat(-step->bias_rate)),
+                              root(add(extras[GV_BIAS_SQUARES], changes[GV_BIAS_SQUARES])));
+    changes[GV_VECTOR_SQUARES] = squares;
+    add_to_extras(rows, step->extras, changes);
+    return rate;
+}
+
+/* `copies` has room for a batch's vectors. */
+GV_INLINE double contrast_batches(const gv_step *settings, const gv_tile *tile, const visits plan, int width,
+                                  float *copies) {
+    const gv_step step = *settings;
+    const gv_tile blocks = *tile;
+    float *old_words[GV_BATCH];
+    double loss = 0;
+    for (int a = 0; a < GV_BATCH; a++) {
+        old_words[a] = copies + a * width;
+        prefetch_rows(&blocks, plan.cells[a], step.stride, width + GV_EXTRAS);
+    }
+    for (int64_t start = 0; start < plan.count; start += GV_BATCH) {
+        const gv_cell *cells = plan.cells + start;
+        float *words[GV_BATCH], *contexts[GV_BATCH], word_biases[GV_BATCH], roots[GV_BATCH];
+        lanes word_extras[GV_EXTRAS], context_extras[GV_EXTRAS], gradients[GV_BATCH], squares[GV_BATCH];
+        for (int i = 0; i < GV_BATCH; i++) {
+            words[i] = blocks.words + (int64_t)cells[i].word * step.stride;
+            contexts[i] = blocks.contexts + (int64_t)cells[i].context * step.stride;
+        }
+        for (int a = 0; a < GV_BATCH; a++) gradients[a] = scores_of(words[a], contexts, width, old_words[a]);
+        load_extras(words, step.extras, word_extras);
+        load_extras(contexts, step.extras, context_extras);
+        const lanes weight = load(plan.weights + start), weight_roots = root(weight);
+        store(word_biases, add(word_extras[GV_BIAS], splat(step.offset)));
+        store(roots, weight_roots);
+        lanes losses = splat(0), by_context = splat(0), squares_by_context = splat(0);
+        for (int a = 0; a < GV_BATCH; a++) {
+            const lanes seen = load(DIAGONAL + GV_BATCH - a), sign = multiply_add(seen, splat(-2), splat(1));
+            lanes score = add(gradients[a], add(context_extras[GV_BIAS], splat(word_biases[a])));
+            lanes pair_weight = multiply(multiply(weight_roots, splat(roots[a])),
+                                         multiply_add(seen, splat(1 - step.negative), splat(step.negative)));
+            lanes softplus, chance = logistic(multiply(score, sign), &softplus);
+            losses = multiply_add(pair_weight, softplus, losses);
+            gradients[a] = multiply(multiply(pair_weight, sign), chance);
+            squares[a] = multiply(gradients[a], gradients[a]);
+            by_context = add(by_context, gradients[a]);
+            squares_by_context = add(squares_by_context, squares[a]);
+        }
+        loss += total(losses);
+        if (step.method == GV_MEASURE) continue;
+
+        float word_keep[GV_BATCH], context_keep[GV_BATCH], word_rates[GV_BATCH];
+        float word_takes[GV_BATCH][GV_BATCH], context_takes[GV_BATCH][GV_BATCH];
+        store(word_rates, contrast_side(&step, words, word_extras, totals(gradients), totals(squares), weight,
+                                        word_keep));
+        const lanes context_rates = contrast_side(&step, contexts, context_extras, by_context,
+                                                  squares_by_context, weight, context_keep);
+        for (int a = 0; a < GV_BATCH; a++) {
+            store(word_takes[a], clamp(multiply(gradients[a], splat(word_rates[a])), step.clip));
+            store(context_takes[a], clamp(multiply(gradients[a], context_rates), step.clip));
+        }
+        for (int a = 0; a < GV_BATCH; a++) {
+            prefetch_row(blocks.words + (int64_t)cells[GV_BATCH + a].word * step.stride, width + GV_EXTRAS);
+            move_row(words[a], word_keep[a], word_takes[a], 1, contexts, width);
+        }
+        for (int b = 0; b < GV_BATCH; b++) {
+            prefetch_row(blocks.contexts + (int64_t)cells[GV_BATCH + b].context * step.stride,
+                         width + GV_EXTRAS);
+            move_row(contexts[b], context_keep[b], &context_takes[0][0] + b, GV_BATCH, old_words, width);
+        }
+    }
+    return loss;
+}
+
+static double run_contrastive(const gv_step *step, const gv_tile *tile, const visits *plan, float *copies) {
+    if (step->width == 104) return contrast_batches(step, tile, *plan, 104, copies);
+    return contrast_batches(step, tile, *plan, step->width, copies);
+}

@@ -1,0 +1,103 @@
+/* Chooses the cells of a tile that an epoch visits, and deals them into batches. */
+
+/* Rows are fetched this many cells ahead at most; fewer if long, so that they stay in the L1 cache. */
+enum { MAX_AHEAD = 32, FLOATS_AHEAD = 2048 };
+
+/* The cells that an epoch visits in a tile, in order, padded with weights of 0 to whole batches. */
+typedef struct {
+    gv_cell *cells;
+    float *targets, *weights;
+    int64_t count;
+} visits;
+
+/* The contrastive objective's weight of eight cells: below 1, it is their share of the epochs. */
+GV_INLINE lanes contrastive_weights(const gv_tile *tile, const gv_cell *cells, lanes scale) {
+    return multiply(multiply(load_values(cells), scale),
+                    load_scales(cells, tile->word_scales, tile->context_scales));
+}
+
+/* A cell with share p is chosen whenever phase + epoch * p passes a whole number, so its visits
+   are evenly spaced. Phases step by the golden ratio, which spreads each epoch's choice evenly
+   over the cells of a word. */
+GV_INLINE int64_t choose_cells(const gv_step *step, const gv_tile *tile, gv_cell *chosen, int contrastive) {
+    static const float lane_numbers[GV_BATCH] = {0, 1, 2, 3, 4, 5, 6, 7};
+    const uint32_t golden = 0x9E3779B9;
+    const gv_tile own = *tile;
+    const lanes offsets = fraction(multiply(load(lane_numbers), splat(0.61803399f)));
+    const lanes full_bits = bits_as_number(splat(step->full_count)), scale = splat(step->weight_scale);
+    const lanes alpha = splat(step->alpha), epoch = splat((float)step->epoch);
+    uint32_t phase = (uint32_t)gv_mix(gv_mix(step->seed) + own.number);
+    gv_cell *out = chosen, last[GV_BATCH] = {{0, 0, 0}};
+    for (int64_t start = 0; start < own.count; start += GV_BATCH, phase += GV_BATCH * golden) {
+        const gv_cell *cells = own.cells + start;
+        if (own.count - start < GV_BATCH)
+            cells = memcpy(last, cells, (size_t)(own.count - start) * sizeof *cells);
+        GV_PREFETCH((const void *)((uintptr_t)cells + 2048));
+        lanes share = contrastive ? minimum(contrastive_weights(&own, cells, scale), splat(1))
+                                  : rough_share(load_values(cells), full_bits, alpha);
+        lanes phases = add(offsets, splat(gv_bits_float(FLOAT_ONE_BITS | phase >> 9)));
+        out = copy_where_less(out, cells, fraction(multiply_add(share, epoch, phases)), share);
+    }
+    while (out > chosen && out[-1].value == 0) out--;
+    return out - chosen;
+}
+
+/* Cells are sorted by word. Each lane takes an eighth of them, so that a batch seldom holds a word
+   twice, yet a word's row stays in cache from one batch to the next. */
+static void deal_cells(const gv_cell *cells, visits *plan) {
+    const int64_t count = plan->count, batches = (count + GV_BATCH - 1) / GV_BATCH;
+    const int64_t short_lanes_from = count - (batches - 1) * GV_BATCH;
+    const gv_cell *first = cells;
+    for (int lane = 0; lane < GV_BATCH; lane++) {
+        int64_t length = batches - (lane >= short_lanes_from);
+        for (int64_t i = 0; i < length; i++) plan->cells[i * GV_BATCH + lane] = cells[i];
+        cells += length;
+    }
+    /* More cells, for the loops that fetch ahead. */
+    for (int64_t i = count; i < batches * GV_BATCH + MAX_AHEAD; i++) plan->cells[i] = *first;
+}
+
+static void weigh_for_glove(const gv_step *step, const visits *plan) {
+    const lanes log_x_max = logarithm(splat(step->x_max)), alpha = splat(step->alpha);
+    const lanes full_bits = bits_as_number(splat(step->full_count));
+    for (int64_t i = 0; i < plan->count; i += GV_BATCH)
+        store(plan->targets + i, logarithm(load_values(plan->cells + i)));
+    for (int64_t i = 0; i < plan->count; i += GV_BATCH) {
+        lanes weight =
+            exponential(multiply(alpha, minimum(subtract(load(plan->targets + i), log_x_max), splat(0))));
+        if (step->full_count > 0)
+            weight = divide(weight, rough_share(load_values(plan->cells + i), full_bits, alpha));
+        store(plan->weights + i, weight);
+    }
+}
+
+static void weigh_for_contrast(const gv_step *step, const gv_tile *tile, const visits *plan) {
+    for (int64_t i = 0; i < plan->count; i += GV_BATCH) {
+        lanes weight = contrastive_weights(tile, plan->cells + i, splat(step->weight_scale));
+        store(plan->weights + i, minimum(maximum(weight, splat(1)), splat(step->max_weight)));
+    }
+}
+
+/* `scratch` has room for twice `room` cells, and then twice `room` floats. */
+static visits plan_visits(const gv_step *step, const gv_tile *tile, gv_cell *scratch, int64_t room) {
+    const int contrastive = step->objective == GV_CONTRASTIVE, sampled = contrastive || step->full_count > 0;
+    float *floats = (float *)(scratch + 2 * room);
+    visits plan = {scratch + room, floats, floats + room, tile->count};
+    if (contrastive) plan.count = choose_cells(step, tile, scratch, 1);
+    else if (sampled) plan.count = choose_cells(step, tile, scratch, 0);
+    if (!plan.count) return plan;
+    deal_cells(sampled ? scratch : tile->cells, &plan);
+    if (contrastive) weigh_for_contrast(step, tile, &plan);
+    else weigh_for_glove(step, &plan);
+    for (int64_t i = plan.count; i % GV_BATCH; i++) plan.weights[i] = 0;
+    return plan;
+}
+
+GV_INLINE void prefetch_row(const float *row, int length) {
+    for (int k = 0; k < length; k += 16) GV_PREFETCH(row + k);
+}
+
+GV_INLINE void prefetch_rows(const gv_tile *tile, gv_cell cell, int64_t stride, int length) {
+    prefetch_row(tile->words + cell.word * stride, length);
+    prefetch_row(tile->contexts + cell.context * stride, length);
+}
