@@ -1,80 +1,186 @@
-"""Places tasks on workers, and waits for them."""
+"""Places tasks on workers, waits for them, and carries on when workers are lost.
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from typing import Any
+A task is pinned to its worker. Left to itself, Dask would steal tasks from their data, and run all
+that a dead worker had done side by side on another. Dask keeps a pinned task waiting for ever once
+its worker is gone, so every wait here also watches the workers.
+"""
 
+import asyncio
+import concurrent.futures
+import gc
+import math
+import time
+import uuid
+from collections.abc import Callable, Collection, Coroutine, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from glovec._cluster.tasks import Handle, WorkerLostError, distributed, run_task
 from glovec._errors import import_extra
-from glovec._runtime.machine import usable_cores
-from glovec._runtime.resources import Resources
-from glovec._types import PathLike
 
-distributed = import_extra("distributed", "distributed")
+dask = import_extra("dask", "distributed")
 
-Future = Any
-WORKER_MEMORY_SHARE = 0.5  # Dask starts to spill at 0.6 of a worker's limit
-POLL_SECONDS = 0.5
-WAIT_FOR_WORKERS_SECONDS = 60
+POLL_SECONDS = 0.25
+PATIENCE_SETTING = "distributed.scheduler.no-workers-timeout"
+DEFAULT_PATIENCE = "90s"  # for a first worker, a paused one, or the scheduler's answer
+REPLACEMENT_SECONDS = 10  # after a loss, before the work is shared among fewer workers
+SPARE_LOSSES = 4  # that one step survives, beyond one for each worker
+DASK_LOSSES = (
+    concurrent.futures.CancelledError,
+    distributed.KilledWorker,
+    distributed.scheduler.NoWorkerError,
+    distributed.scheduler.NoValidWorkerError,
+)
+
+Result = TypeVar("Result")
 
 
-class WorkerLostError(Exception):
-    """Data that only a lost worker had must be sent again."""
+@dataclass(eq=False)
+class Worker:
+    address: str
+    is_lost: bool = False
+    stopped_at: float | None = None  # since when it has been paused or retiring
 
 
-@dataclass(frozen=True)
-class Limits:
-    """The user's settings, which apply to each worker."""
+@dataclass(eq=False)
+class Task:
+    """Its result lives as long as this does, or its worker."""
 
-    threads: int | None
-    memory: int | str | None
-    temp_dir: PathLike | None
+    future: Any
+    worker: Worker
+    needs: set[Worker]  # those whose loss would keep it from finishing
 
-    def here(self) -> Resources:
-        """Called in a task. What the user left open follows the worker's own settings."""
-        worker = distributed.get_worker()
-        resources = Resources.resolve(
-            self.threads or min(worker.state.nthreads, usable_cores()), self.memory, self.temp_dir
-        )
-        if self.memory is None and worker.memory_manager.memory_limit:
-            share = int(WORKER_MEMORY_SHARE * worker.memory_manager.memory_limit)
-            resources = replace(resources, memory=min(resources.memory, share))
-        return resources
+    @property
+    def is_lost(self) -> bool:
+        return self.worker.is_lost or self.future.status not in ("pending", "finished")
 
 
 class Cluster:
-    def __init__(self, client: Any, resources: Resources) -> None:
+    def __init__(self, client: Any) -> None:
         if not isinstance(client, distributed.Client):
             raise TypeError(f"client must be a dask.distributed.Client, not {type(client).__name__}")
-        self.client, self.limits = client, Limits(*resources.asked)
+        if client.asynchronous:
+            raise TypeError("client must be a blocking Client; make one without asynchronous=True")
+        self.client = client
+        self._patience = dask.utils.parse_timedelta(
+            dask.config.get(PATIENCE_SETTING, None) or DEFAULT_PATIENCE
+        )
+        self._known: dict[str, Worker] = {}
+        self._strength = 0  # how many workers the work was last shared among
 
-    def workers(self) -> list[str]:
-        while not (addresses := sorted(self.client.nthreads())):
-            self.client.wait_for_workers(1, timeout=WAIT_FOR_WORKERS_SECONDS)
-        return addresses
+    def workers(self) -> list[Worker]:
+        """Those that take tasks now. Waits until there is one."""
+        if not (running := self._running()):
+            # An adaptive cluster starts a worker only when a task is waiting for one.
+            demand = self.client.submit(int, pure=False)
+            running = self._wait_for(1, self._patience)
+            demand.release()
+        if not running:
+            raise TimeoutError(
+                f"the cluster has had no running worker for {self._patience:g} s; start some, or give "
+                f"paused ones more memory; to wait longer, set Dask's {PATIENCE_SETTING}"
+            )
+        self._strength = len(running)
+        return running
 
-    def submit(self, worker: str | None, function: Callable[..., Any], *arguments: Any) -> Future:
-        """If the worker dies, Dask may run the task, and those it depends on, on another."""
-        place = {"workers": [worker], "allow_other_workers": True} if worker else {}
-        return self.client.submit(function, *arguments, pure=False, **place)
+    def submit(self, worker: Worker, function: Callable[..., Any], *arguments: Any) -> Task:
+        """An argument that is a Task arrives as its result."""
+        future = self.client.submit(
+            run_task,
+            function,
+            *(one.future if isinstance(one, Task) else one for one in arguments),
+            key=f"{function.__name__.lstrip('_')}-{uuid.uuid4().hex}",
+            workers=[worker.address],
+        )
+        return Task(future, worker, {worker}.union(*(t.needs for t in arguments if isinstance(t, Task))))
 
-    def send(self, worker: str, value: Any) -> Future:
-        """Unlike a task's result, this is gone for good if the worker dies."""
-        return self.client.scatter([value], workers=[worker], hash=False, timeout=5)[0]
+    def send(self, worker: Worker, value: Any) -> Task:
+        """For a large argument, which the scheduler would otherwise keep."""
+        sending = self.client.scatter(
+            [value], workers=[worker.address], hash=False, timeout=math.inf, asynchronous=True
+        )
+        try:
+            (future,) = self._watch(sending, [worker])
+        except (KeyError, OSError) as error:  # the scheduler no longer knows it, or cannot reach it
+            raise WorkerLostError from error
+        return Task(future, worker, {worker})
 
-    def wait(self, futures: Iterable[Future], needed: Iterable[str] = ()) -> None:
-        """Raises a task's error, or WorkerLostError once one of the `needed` workers is gone."""
-        futures, needed = list(futures), set(needed)
-        while not all(future.done() for future in futures):
+    def gather(self, tasks: Sequence[Task]) -> list[Any]:
+        """Raises a task's own error as it is. Call it within `surviving`, which handles lost workers."""
+        gathering = self.client.gather([task.future for task in tasks], asynchronous=True)
+        results = self._watch(gathering, set().union(*(task.needs for task in tasks)))
+        for task in tasks:
+            task.needs = {task.worker}
+        return [result.note if isinstance(result, Handle) else result for result in results]
+
+    def surviving(self, step: Callable[[], Result]) -> Result:
+        """Repeats `step` while it loses workers. It must make again whatever it finds lost."""
+        losses = most_workers = 0
+        while True:
             try:
-                with self.client.as_current():
-                    distributed.wait(futures, timeout=POLL_SECONDS)
-            except TimeoutError:
-                if not needed <= set(self.workers()):
-                    raise WorkerLostError from None
-        for future in futures:
-            if future.status != "finished":
-                future.result()
+                return step()
+            except (WorkerLostError, *DASK_LOSSES) as error:
+                losses, most_workers = losses + 1, max(most_workers, self._strength)
+                if losses > most_workers + SPARE_LOSSES:
+                    raise RuntimeError(
+                        f"workers were lost {losses} times in one step; see their logs, and if they ran "
+                        "out of memory, raise their limit or lower memory= (--memory)"
+                    ) from error
+                if isinstance(error, WorkerLostError):
+                    self._write_off(error.args)
+            gc.collect()  # the error's frames hold tasks, which hold memory on the workers
+            self._regroup()
 
-    def gather(self, futures: list[Future]) -> list[Any]:
-        self.wait(futures)
-        return self.client.gather(futures)
+    def _regroup(self) -> None:
+        strength = self._strength
+        time.sleep(POLL_SECONDS)  # for the scheduler to notice too
+        self.workers()
+        self._wait_for(strength, REPLACEMENT_SECONDS)
+
+    def _watch(self, waiting: Coroutine[Any, Any, Result], needed: Collection[Worker]) -> Result:
+        outcome = asyncio.run_coroutine_threadsafe(waiting, self.client.loop.asyncio_loop)
+        try:
+            while not any(worker.is_lost for worker in needed):
+                if concurrent.futures.wait([outcome], POLL_SECONDS).done:
+                    return outcome.result()
+                self._running()
+                self._write_off([worker.address for worker in needed if self._is_stuck(worker)])
+            raise WorkerLostError
+        finally:
+            outcome.cancel()
+
+    def _is_stuck(self, worker: Worker) -> bool:
+        if worker.stopped_at is None or time.monotonic() - worker.stopped_at < self._patience:
+            return False
+        worker.stopped_at = time.monotonic()
+        # A paused worker goes on with a task that it has begun.
+        return worker.address not in self._ask("call_stack")
+
+    def _wait_for(self, count: int, seconds: float) -> list[Worker]:
+        deadline = time.monotonic() + seconds
+        while len(running := self._running()) < count and time.monotonic() < deadline:
+            time.sleep(POLL_SECONDS)
+        return running
+
+    def _running(self) -> list[Worker]:
+        """Also notes which workers have gone or stopped."""
+        running, present = self._ask("ncores_running"), self._ask("ncores")
+        self._write_off(self._known.keys() - present)
+        for address in present:
+            worker = self._known.setdefault(address, Worker(address))
+            worker.stopped_at = None if address in running else worker.stopped_at or time.monotonic()
+        return [worker for _, worker in sorted(self._known.items()) if worker.stopped_at is None]
+
+    def _write_off(self, addresses: Collection[str]) -> None:
+        """One that comes back at the same address is a new worker, which holds nothing."""
+        for address in addresses:
+            if worker := self._known.pop(address, None):
+                worker.is_lost = True
+
+    def _ask(self, question: str) -> Any:
+        if self.client.status != "running":
+            raise ConnectionError("the Dask client is closed, or has lost its scheduler")
+        try:
+            return self.client.sync(getattr(self.client.scheduler, question), callback_timeout=self._patience)
+        except OSError as error:
+            raise ConnectionError(f"the Dask scheduler does not answer: {error}") from None

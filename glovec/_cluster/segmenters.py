@@ -1,0 +1,69 @@
+"""Makes a tokenizer that runs in Python cut on a worker as it does on the client, or refuses.
+
+Pickling a tokenizer does not carry the state of the modules that it calls.
+"""
+
+import hashlib
+import importlib.util
+import marshal
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+from glovec._errors import GlovecWarning
+from glovec._runtime.resources import Resources
+from glovec._text.corpus import Corpus
+from glovec._text.tokenizers import segmenter_of
+
+SAMPLE_BUDGET = "8MB"  # which makes the first chunk about 100 KB of text
+
+
+def _first_tokens(corpus: Corpus) -> bytes:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", GlovecWarning)
+        first = next(corpus.chunks(Resources.resolve(1, SAMPLE_BUDGET)), None)
+    return hashlib.sha256(first.text if first else b"").digest()
+
+
+def _jieba_state() -> bytes | None:
+    """All that `add_word`, `del_word`, `load_userdict` and `set_dictionary` change."""
+    jieba = sys.modules.get("jieba")
+    if jieba is None or not jieba.dt.initialized:
+        return None
+    return marshal.dumps((jieba.dt.FREQ, jieba.dt.total, True, jieba.finalseg.Force_Split_Words))
+
+
+@contextmanager
+def _jieba_with(state: bytes) -> Iterator[None]:
+    jieba = importlib.import_module("jieba")
+    cutter, unknown = jieba.dt, jieba.finalseg
+    own = cutter.FREQ, cutter.total, cutter.initialized, unknown.Force_Split_Words
+    cutter.FREQ, cutter.total, cutter.initialized, unknown.Force_Split_Words = marshal.loads(state)
+    try:
+        yield
+    finally:
+        cutter.FREQ, cutter.total, cutter.initialized, unknown.Force_Split_Words = own
+
+
+class Segmenting:
+    """Is made on the client, from the first part of a corpus, and goes with every part."""
+
+    def __init__(self, sample: Corpus) -> None:
+        self._sample = sample.files[:1], sample.tokenizer, sample.encoding
+        self._tokens = self._jieba = None
+        if segmenter_of(sample.tokenizer):
+            self._tokens = _first_tokens(Corpus(*self._sample))
+            self._jieba = _jieba_state()
+
+    @contextmanager
+    def as_on_client(self) -> Iterator[None]:
+        jieba = self._jieba
+        with _jieba_with(jieba) if jieba and importlib.util.find_spec("jieba") else nullcontext():
+            if self._tokens and self._tokens != _first_tokens(Corpus(*self._sample)):
+                raise ValueError(
+                    "the tokenizer cuts the start of the corpus differently on a worker and on the "
+                    "client; give the workers the same libraries and settings (Client.run does that), "
+                    "or save the tokens to a file and train on that"
+                )
+            yield

@@ -1,0 +1,69 @@
+"""Chooses the vocabulary: workers tally their parts, then exchange the tallies by hash."""
+
+import dataclasses
+import itertools
+
+import numpy as np
+
+from glovec._cluster.reading import Reading, SharedCorpus
+from glovec._cluster.tasks import Kept, Piece
+from glovec._runtime.batches import batches
+from glovec._runtime.resources import Resources
+from glovec._runtime.storage import Shelf
+from glovec._text.tallies import HASH_GROUPS, Frequent, Tally, WordChoice, frequent_words, in_order
+from glovec._text.token_ids import TokenIds
+from glovec._types import Array
+
+RECEIVED_SHARE = 1 / 8  # of a worker's budget
+
+
+def _bytes_by_group(tallies: list[Tally]) -> Array:
+    sizes = np.zeros(HASH_GROUPS, np.int64)
+    for tally in tallies:
+        sizes += np.diff(tally.byte_bounds) + sizes.itemsize * np.diff(tally.word_bounds)
+    return sizes
+
+
+def _tally(ids: TokenIds, resources: Resources) -> Kept:
+    shelf = Shelf(0, resources.temp_dir)  # a worker may have many parts
+    tallies = [
+        dataclasses.replace(tally, words=shelf.put(tally.words.read()), counts=shelf.put(tally.counts.read()))
+        for tally in ids.tallies()
+    ]
+    return Kept(tallies, (_bytes_by_group(tallies), resources.memory))
+
+
+def _hash_groups(tallies: list[Tally], groups: range) -> Piece:
+    chosen = [tally.groups(groups) for tally in tallies]
+    return Piece(chosen, int(_bytes_by_group(chosen).sum()))
+
+
+def _frequent(choice: WordChoice, resources: Resources, *pieces: Piece) -> Frequent:
+    return frequent_words([tally for piece in pieces for tally in piece.items], choice, resources)
+
+
+def words_on_workers(corpus: SharedCorpus, choice: WordChoice) -> Frequent:
+    cluster, reading = corpus.cluster, Reading(corpus, _tally, corpus.parts)
+
+    def add_up() -> list[Frequent]:
+        tallies, notes = reading.results("reading")
+        by_part, budgets = zip(*notes, strict=True)
+        sizes, workers = np.sum(by_part, axis=0), cluster.workers()
+        ranges = batches(sizes, min(min(budgets) * RECEIVED_SHARE, sizes.sum() / len(workers) + sizes.max()))
+        found: list[Frequent] = []
+        while sums := [
+            cluster.submit(
+                worker,
+                _frequent,
+                choice,
+                corpus.limits,
+                *(cluster.submit(tally.worker, _hash_groups, tally, groups) for tally in tallies),
+            )
+            for worker, groups in zip(workers, ranges, strict=False)
+        ]:
+            found += cluster.gather(sums)
+        return found
+
+    counted, highest = zip(*cluster.surviving(add_up), strict=True)
+    words, counts = zip(*counted, strict=True)
+    return in_order((list(itertools.chain(*words)), np.concatenate(counts)), choice.max_size), max(highest)
