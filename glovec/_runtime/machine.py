@@ -12,7 +12,7 @@ from glovec._runtime import cgroups
 MAX_THREADS = 1024
 ASSUMED_MEMORY = 4 << 30
 
-_threads_work = _core.HAS_OPENMP
+_threads_work = bool(_core.THREAD_KIND)
 _threads_released = True
 _omp_setting: str | None = None  # as last seen before Dask wrote over it
 
