@@ -10,11 +10,27 @@ from glovec._errors import shorten
 from glovec._types import Array
 
 SUGGESTION_CANDIDATES = 200_000
+UNNATURAL_RUN = 10  # the highest real counts never fall by exactly one so often
 
 
 @exported
 class UnknownWordError(KeyError):
-    """Looks for near spellings only when it is shown, so that catching it stays cheap."""
+    """A word has no vector. It is a KeyError whose message suggests near spellings.
+
+    `WordVectors.with_subwords` gives most unknown words a vector.
+
+    Parameters
+    ----------
+    word : str or int
+        The key that was asked for, which is also `args[0]`.
+    words : list of str, optional
+        The vocabulary. It is searched only when the message is shown, so catching the error is cheap.
+
+    Examples
+    --------
+    >>> print(UnknownWordError("quean", ["king", "queen"]))
+    'quean' is not in the vocabulary; did you mean 'queen'?
+    """
 
     def __init__(self, word: object, words: list[str] | None = None) -> None:
         super().__init__(word)
@@ -69,11 +85,19 @@ def index_of(words: list[str]) -> dict[str, int]:
     return dict(zip(words, range(len(words)), strict=True))
 
 
+def by_word(counts: Any) -> Any:
+    """A pandas Series that is indexed by words as a mapping, and anything else as it is."""
+    labels = list(counts.index) if hasattr(counts, "iloc") and counts.ndim == 1 else []
+    words = [label for label in labels if isinstance(label, str)]
+    check_distinct(words)
+    return dict(zip(labels, counts.tolist(), strict=True)) if words else counts
+
+
 def as_counts(counts: Any, words: list[str]) -> Array | None:
     """One count for each word, from a sequence or a mapping. A word that is not mapped has 0."""
     if counts is None:
         return None
-    if isinstance(counts, Mapping):
+    if isinstance(counts := by_word(counts), Mapping):
         counts = [counts.get(word, 0) for word in words]
     array = np.asarray(counts)
     if array.shape != (len(words),):
@@ -84,5 +108,12 @@ def as_counts(counts: Any, words: list[str]) -> Array | None:
 
 
 def is_made_up(counts: Array) -> bool:
-    """Whether they are V, V - 1, ..., 1, which gensim gives to a file that has no counts."""
-    return bool(np.array_equal(counts, np.arange(len(counts), 0, -1)))
+    """Whether they are V, V - 1, ..., which gensim gives to a file that has no counts.
+
+    Words that were added since follow those, and repeats in the file end them before 1.
+    """
+    if not len(counts) or counts[0] > len(counts):
+        return not len(counts)
+    follows = (counts > 0) & (counts == counts[0] - np.arange(len(counts)))
+    run = len(counts) if follows.all() else int(follows.argmin())
+    return run >= UNNATURAL_RUN or (run >= min(len(counts), 2) and not counts[run:].any())

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Mapping
 
 from glovec._aliases import exported
 from glovec._errors import check_integer, warn
+from glovec._text.phrases import phrases_in
 from glovec._text.vocabulary import Vocabulary
-from glovec._text.word_lists import as_counts, as_words
+from glovec._text.word_lists import as_counts, as_words, by_word
 from glovec._types import PathLike
+from glovec._vectors.contents import unmapped
 from glovec._vectors.formats import Request, read_vectors
 from glovec._vectors.word_vectors import WordVectors, vectors_of
 
@@ -19,8 +21,11 @@ def counts_by_word(counts: CountsLike, encoding: str = "utf-8-sig") -> Mapping[s
         counts = Vocabulary.load(counts, encoding=encoding)
     if isinstance(counts, Vocabulary) and counts.counts is not None:
         return dict(zip(counts.words, counts.counts.tolist(), strict=True))
-    if not isinstance(counts, Mapping):
-        raise TypeError("counts must be the path of a vocab.txt, a mapping, or a Vocabulary with counts")
+    if not isinstance(counts := by_word(counts), Mapping):
+        raise TypeError(
+            "counts must be the path of a vocab.txt, a mapping, a pandas Series that is indexed by word, "
+            "or a Vocabulary with counts"
+        )
     return counts
 
 
@@ -35,12 +40,52 @@ def load_vectors(
     counts: CountsLike | None = None,
     encoding: str = "utf-8-sig",
     errors: str = "strict",
+    phrases: bool = False,
+    mmap: bool = True,
 ) -> WordVectors:
-    """Reads GloVe text, word2vec text or binary, or a native file, plain or compressed.
+    """Reads GloVe text, word2vec text or binary, a fastText model or a native file.
 
-    The format is told from the content unless `format` names it. `limit` reads only that many
-    rows; `words` keeps only those words, in the file's order; `member` picks a file in a .zip.
-    `counts` is a vocab.txt or a mapping. `encoding` and `errors` are as for `bytes.decode`.
+    Parameters
+    ----------
+    path : path
+        The file. All but a native one may be compressed.
+    format : str, optional
+        "glove", "word2vec", "word2vec-binary", "fasttext" or "native". By default it is told from
+        the content.
+    limit : int, optional
+        Reads only so many of the first rows.
+    words : list of str, optional
+        Keeps only these words, in the file's order.
+    member : str, optional
+        Picks a file in a .zip.
+    counts : path, mapping, pandas Series or Vocabulary, optional
+        The words' counts, such as a vocab.txt has. SIF and `with_subwords` use them.
+    encoding, errors : str
+        As for `bytes.decode`.
+    phrases : bool
+        Takes words such as `new_york` for phrases, which SIF then joins in sentences. A native
+        file that has its own phrases keeps those.
+    mmap : bool
+        A native file is memory-mapped, so it opens at once and processes share it, but nothing may
+        write into it while it is open. False reads a private copy.
+
+    Returns
+    -------
+    WordVectors
+
+    Raises
+    ------
+    FormatError
+        If the file is damaged or of another kind. The message names the place and the remedy.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "vectors.txt")
+    ...     _ = path.write_text("cat 1 0\\ndog 4 3\\ncar 0 1\\n")
+    ...     load_vectors(path, limit=2)
+    <WordVectors: 2 words x 2, without counts: 'cat', 'dog'>
     """
     if limit is not None:
         limit = check_integer("limit", limit, 0)
@@ -53,4 +98,6 @@ def load_vectors(
             contents = contents._replace(counts=found)
         elif contents.words:
             warn(f"counts= has none of the words in {path}, so it is not used")
-    return vectors_of(contents)
+    if phrases and not contents.phrases:
+        contents = contents._replace(phrases=phrases_in(contents.words))
+    return vectors_of(contents if mmap else unmapped(contents))

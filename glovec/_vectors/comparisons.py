@@ -1,0 +1,336 @@
+"""The half of WordVectors that compares, with the names and results of gensim's KeyedVectors."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, overload
+
+import numpy as np
+
+from glovec._errors import check_integer, shorten, warn
+from glovec._types import Array
+from glovec._vectors.lookups import KEY_TYPES, Key, Lookups, look_up, row_of
+from glovec._vectors.nearest import Best, cosines, inverse_norms, unit
+
+Neighbours = list[tuple[str, float]]
+COSMUL_EPSILON = 1e-6  # Levy and Goldberg's guard against division by zero, at gensim's size
+
+
+class Query(NamedTuple):
+    direction: Array
+    used: list[int]  # the rows of the words in it, which are no answer
+
+
+class Searched(NamedTuple):
+    """The candidates for an answer: some of the vocabulary, or the words of a list."""
+
+    words: Sequence[str]
+    vectors: Array
+    inverse_norms: Array
+    rows: Array | range  # in the vocabulary, or -1
+
+    def cosines(self, direction: Array) -> Array:
+        return self.vectors @ direction * self.inverse_norms
+
+
+class Comparisons(Lookups):
+    def similarity(self, w1: Key, w2: Key) -> float:
+        """The cosine of the vectors of `w1` and `w2`. A vector of zeros has cosine 0 with any other."""
+        return float(cosines(self[w1], self[w2]))
+
+    def distance(self, w1: Key, w2: Key) -> float:
+        """1 less the `similarity` of `w1` and `w2`."""
+        return 1 - self.similarity(w1, w2)
+
+    def distances(self, word_or_vector: Any, other_words: Iterable[Key] = ()) -> Array:
+        """The `distance` from `word_or_vector` to each of `other_words`, or else to every word."""
+        direction, others = self._query(word_or_vector).direction, as_terms(other_words)
+        return 1 - (cosines(self[others], direction) if others else self._searched().cosines(direction))
+
+    def n_similarity(self, ws1: Iterable[Key], ws2: Iterable[Key]) -> float:
+        """The cosine of the mean vectors of the lists `ws1` and `ws2`, less the words without a vector."""
+        left, right = as_terms(ws1), as_terms(ws2)
+        if not left or not right:
+            raise ValueError("n_similarity needs at least one word in each list")
+        return float(cosines(*(look_up(self, words)[0].sum(axis=0) for words in (left, right))))
+
+    def doesnt_match(self, words: Iterable[str]) -> str:
+        """Which of the `words` is furthest from the mean of them all. Any without a vector is left out."""
+        listed: list[str] = as_terms(words)
+        rows, found = look_up(self, listed)
+        if not found.any():
+            raise ValueError("none of the words is in the vocabulary")
+        units, known = unit(rows[found]), [listed[place] for place in np.flatnonzero(found)]
+        return min(zip((units @ unit(units.mean(axis=0))).tolist(), known, strict=True))[1]
+
+    def get_mean_vector(
+        self,
+        keys: Iterable[Any],
+        weights: Any = None,
+        pre_normalize: bool = True,
+        post_normalize: bool = False,
+        ignore_missing: bool = True,
+    ) -> Array:
+        """The weighted mean of words or vectors.
+
+        Parameters
+        ----------
+        keys : list of words or vectors
+        weights : list of float, optional
+            One for each key. The sum is divided by the sum of their absolute values.
+        pre_normalize : bool
+            Whether each word's vector is first brought to length 1.
+        post_normalize : bool
+            Whether the result is.
+        ignore_missing : bool
+            Whether a word without a vector is left out, or raises UnknownWordError.
+        """
+        listed = as_terms(keys)
+        given = np.ones(len(listed), np.float32) if weights is None else np.asarray(weights, np.float32)
+        if not listed or given.shape != (len(listed),):
+            raise ValueError("get_mean_vector needs at least one key, and as many weights as keys")
+        are_words = np.array([isinstance(key, KEY_TYPES) for key in listed])
+        words = [key for key in listed if isinstance(key, KEY_TYPES)]
+        rows, found = look_up(self, words) if ignore_missing else (self[words], True)
+        given = np.append(given[are_words] * found, given[~are_words])
+        vectors = [self._as_vector(key) for key in listed if not isinstance(key, KEY_TYPES)]
+        mean = given @ np.vstack([unit(rows) if pre_normalize else rows, *vectors])
+        return unit(mean) if post_normalize else mean / (np.abs(given).sum() or np.float32(1))
+
+    def most_similar_to_given(self, key1: Key, keys_list: Iterable[Key]) -> Key:
+        """The one of `keys_list` that is nearest to `key1`. Each must have a vector."""
+        if not (listed := as_terms(keys_list)):
+            raise ValueError("keys_list is empty")
+        return listed[self.distances(key1, listed).argmin()]
+
+    def closer_than(self, key1: Key, key2: Key) -> list[str]:
+        """The words that are nearer to `key1` than `key2` is, in the vocabulary's order."""
+        distances, own, other = self.distances(key1), row_of(self, key1), row_of(self, key2)
+        limit = self.distance(key1, key2) if other is None else distances[other]
+        return [self.index_to_key[row] for row in np.flatnonzero(distances < limit).tolist() if row != own]
+
+    def rank(self, key1: Key, key2: Key) -> int:
+        """The place of `key2` among the neighbours of `key1`; the nearest is at 1."""
+        return len(self.closer_than(key1, key2)) + 1
+
+    @overload
+    def most_similar(
+        self,
+        positive: Any = ...,
+        negative: Any = ...,
+        topn: int = ...,
+        clip_start: int = ...,
+        clip_end: int | None = ...,
+        restrict_vocab: int | None = ...,
+        *,
+        among: Iterable[Key] | None = ...,
+    ) -> Neighbours: ...
+    @overload
+    def most_similar(
+        self,
+        positive: Any = ...,
+        negative: Any = ...,
+        *,
+        topn: None,
+        clip_start: int = ...,
+        clip_end: int | None = ...,
+        restrict_vocab: int | None = ...,
+        among: Iterable[Key] | None = ...,
+    ) -> Array: ...
+    def most_similar(
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int | None = 10,
+        clip_start: int = 0,
+        clip_end: int | None = None,
+        restrict_vocab: int | None = None,
+        *,
+        among: Iterable[Key] | None = None,
+    ) -> Neighbours | Array:
+        """The words nearest by cosine to the sum of `positive` less the sum of `negative`.
+
+        Parameters
+        ----------
+        positive, negative : a word, a vector, or a list of those or of (word, weight) pairs
+            Each word's vector is brought to length 1, and the word is not returned. A list of
+            floats is one vector; an integer is the number of a row.
+        topn : int or None
+            How many words to return. With None, the result is an array of the cosine with each
+            word that is searched.
+        clip_start, clip_end : int
+            Only the rows from `clip_start` up to `clip_end` are searched.
+        restrict_vocab : int, optional
+            Only so many of the first words are searched. It overrides the two above.
+        among : list of words, optional
+            Only these are searched, and they come back as you spelt them. With subwords they need
+            not be in the vocabulary. One without a vector is left out, or with `topn=None` has 0.
+
+        Returns
+        -------
+        list of (word, cosine), nearest first
+
+        Raises
+        ------
+        UnknownWordError
+            If a word of `positive` or `negative` has no vector.
+
+        Examples
+        --------
+        >>> from glovec import WordVectors
+        >>> vectors = WordVectors(["cat", "dog", "car", "bus"], [[1, 0], [4, 3], [0, 1], [3, 4]])
+        >>> [word for word, cosine in vectors.most_similar("cat", among=["car", "bus"])]
+        ['bus', 'car']
+        """
+        query = self._query(positive, negative)
+        searched = self._searched(restrict_vocab, among, clip_start, clip_end, whole=topn is None)
+        return searched.cosines(query.direction) if topn is None else _neighbours([query], searched, topn)[0]
+
+    def similar_by_vector(self, vector: Any, topn: int = 10, restrict_vocab: int | None = None) -> Neighbours:
+        """`most_similar` for one `vector`, with its `topn` and `restrict_vocab`."""
+        return self.most_similar([np.asarray(vector)], topn=topn, restrict_vocab=restrict_vocab)
+
+    def similar_by_word(self, word: Key, topn: int = 10, restrict_vocab: int | None = None) -> Neighbours:
+        """`most_similar` for one `word`, with its `topn` and `restrict_vocab`."""
+        return self.most_similar([word], topn=topn, restrict_vocab=restrict_vocab)
+
+    def similar_by_key(self, key: Key, topn: int = 10, restrict_vocab: int | None = None) -> Neighbours:
+        """`most_similar` for one `key`, with its `topn` and `restrict_vocab`."""
+        return self.similar_by_word(key, topn, restrict_vocab)
+
+    def most_similar_batch(
+        self,
+        queries: Iterable[Any],
+        topn: int = 10,
+        *,
+        restrict_vocab: int | None = None,
+        among: Iterable[Key] | None = None,
+    ) -> list[Neighbours]:
+        """`most_similar` for each of the `queries`, such as words or the rows of a matrix, in one pass.
+
+        `topn`, `restrict_vocab` and `among` are as they are there.
+        """
+        listed = [queries] if isinstance(queries, str) else queries
+        return _neighbours(list(map(self._query, listed)), self._searched(restrict_vocab, among), topn)
+
+    def most_similar_cosmul(
+        self,
+        positive: Any = None,
+        negative: Any = None,
+        topn: int | None = 10,
+        restrict_vocab: int | None = None,
+    ) -> Any:
+        """`most_similar` by Levy and Goldberg's 3CosMul, which multiplies where that adds.
+
+        With cosines shifted to run from 0 to 1, a word's score is the product of those with
+        `positive` over the product of those with `negative`. Each is a word, a vector or a list of
+        them. `topn` and `restrict_vocab` are as for `most_similar`.
+        """
+        searched, used = self._searched(restrict_vocab), set()
+
+        def product(terms: Any) -> Array:
+            result = np.ones(len(searched.rows), np.float32)
+            for term in as_terms(terms):
+                vector, row = self._vector_and_row(term)
+                result *= (1 + searched.cosines(vector)) / 2
+                used.add(row)
+            return result
+
+        if not (positive := as_terms(positive)):
+            raise ValueError("give at least one positive word or vector")
+        scores = product(positive) / (product(negative) + np.float32(COSMUL_EPSILON))
+        if topn is None:
+            return scores
+        scores[[row for row in used if row in searched.rows]] = -np.inf
+        best = Best(1, check_integer("topn", topn, 0))
+        best.offer(scores[None], 0)
+        return best.as_lists(searched.words)[0]
+
+    def _as_vector(self, term: Any) -> Array:
+        vector = np.asarray(term)
+        if vector.dtype.kind not in "biuf" or not vector.ndim:
+            raise TypeError(f"expected a word, a vector or a (word, weight) pair, not {shorten(term)}")
+        if vector.shape != (self.vector_size,):
+            raise ValueError(f"expected a vector of shape {(self.vector_size,)}, not {vector.shape}")
+        return vector.astype(np.float32)
+
+    def _vector_and_row(self, term: Any) -> tuple[Array, int]:
+        """A word's unit vector, or a vector as it is. The row is -1 if there is none."""
+        if isinstance(term, KEY_TYPES):
+            return self.get_vector(term, norm=True), self.get_index(term, -1)
+        return self._as_vector(term), -1
+
+    def _query(self, positive: Any, negative: Any = None) -> Query:
+        terms = [(term, 1.0) for term in as_terms(positive)] + [(term, -1.0) for term in as_terms(negative)]
+        if not terms:
+            raise ValueError("give at least one word or vector to compare with")
+        total, used = np.zeros(self.vector_size, np.float32), []
+        for term, sign in terms:
+            key, weight = term if _is_pair(term) else (term, sign)
+            vector, row = self._vector_and_row(key)
+            total += weight * vector
+            used.append(row)
+        return Query(unit(total), [row for row in used if row >= 0])
+
+    def _searched(
+        self,
+        restrict_vocab: int | None = None,
+        among: Iterable[Key] | None = None,
+        start: int = 0,
+        stop: int | None = None,
+        whole: bool = False,
+    ) -> Searched:
+        """With `whole`, a list keeps its repeats and its words without a vector."""
+        if restrict_vocab is not None and check_integer("restrict_vocab", restrict_vocab, 0):
+            start, stop = 0, restrict_vocab
+        some = slice(check_integer("clip_start", start, 0), check_integer("clip_end", stop or 0, 0) or None)
+        if among is None:
+            words = self.index_to_key[some] if start else self.index_to_key
+            return Searched(words, self._vectors[some], self._inverse_norms[some], range(len(self))[some])
+        if start or stop:
+            raise ValueError("give either among= or restrict_vocab, clip_start and clip_end")
+        keys = as_terms(among)
+        keys = keys if whole else list(dict.fromkeys(keys))
+        vectors, found = look_up(self, keys)
+        if keys and not found.any():
+            warn(f"no word of among= has a vector; the first is {shorten(keys[0])}")
+        if not whole:
+            keys, vectors = [keys[place] for place in np.flatnonzero(found)], vectors[found]
+        words = [self.index_to_key[key] if not isinstance(key, str) and key in self else key for key in keys]
+        rows = np.array([self.get_index(key, -1) for key in keys], np.intp)
+        return Searched(words, vectors, inverse_norms(vectors), rows)
+
+
+def _neighbours(queries: list[Query], searched: Searched, topn: int) -> list[Neighbours]:
+    best = Best(len(queries), check_integer("topn", topn, 0))
+    if topn and queries:
+        directions = np.array([query.direction for query in queries])
+        best.search(directions, searched.vectors, searched.inverse_norms, skipped=_skipped(queries, searched))
+    return best.as_lists(searched.words)
+
+
+def _skipped(queries: list[Query], searched: Searched) -> Array:
+    """Pairs of a query and the place of one of its own words among the candidates."""
+    rows, places = searched.rows, {row: list[int]() for query in queries for row in query.used}
+    if isinstance(rows, range):
+        places |= {row: [row - rows.start] for row in places if row in rows}
+    else:
+        for place in np.flatnonzero(np.isin(rows, list(places))).tolist():
+            places[rows[place]].append(place)
+    pairs = [(i, place) for i, query in enumerate(queries) for row in query.used for place in places[row]]
+    return np.array(pairs, np.intp).reshape(-1, 2)
+
+
+def _is_pair(term: Any) -> bool:
+    return isinstance(term, tuple | list) and len(term) == 2 and not isinstance(term[0], float | np.floating)
+
+
+def as_terms(terms: Any) -> list[Any]:
+    """A list of words, vectors or pairs, from one word, one vector or many terms."""
+    if terms is None:
+        return []
+    if isinstance(terms, KEY_TYPES):
+        return [terms]
+    listed = list(terms)
+    is_array = isinstance(terms, np.ndarray) and terms.ndim == 1 and terms.dtype.kind in "fiu"
+    are_numbers = all(isinstance(term, int | float | np.number) for term in listed)
+    has_floats = are_numbers and any(isinstance(term, float | np.floating) for term in listed)
+    return [np.asarray(listed)] if is_array or has_floats else listed

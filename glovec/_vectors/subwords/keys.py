@@ -1,0 +1,61 @@
+"""Spellings as the core's keys, and the rows that keys stand for."""
+
+import unicodedata
+from collections.abc import Iterator, Sized
+from typing import NamedTuple
+
+import numpy as np
+
+from glovec import _core
+from glovec._runtime.machine import kernel_name
+from glovec._types import Array
+
+WORDS_AT_ONCE = 1 << 13
+
+
+class Ragged(NamedTuple):
+    """Word i has values[bounds[i] : bounds[i + 1]]."""
+
+    values: Array
+    bounds: Array
+
+    @property
+    def sizes(self) -> Array:
+        return np.diff(self.bounds)
+
+    @property
+    def owners(self) -> Array:
+        """The word of each value."""
+        return np.repeat(np.arange(len(self.bounds) - 1, dtype=np.int32), self.sizes)
+
+
+def bounds_of(sizes: Array | list[int]) -> Array:
+    return np.append(0, np.cumsum(sizes, dtype=np.int64))
+
+
+def slices_of(words: Sized) -> Iterator[slice]:
+    """A word has many keys, so they are never made for all the words at once."""
+    return (slice(start, start + WORDS_AT_ONCE) for start in range(0, len(words), WORDS_AT_ONCE))
+
+
+def keys_of(words: list[str], kind: int) -> Ragged:
+    """Case is ignored, and so is the way in which an accent is encoded."""
+    folded = [unicodedata.normalize("NFC", word[: 2 * _core.MAX_SPELLING].lower()) for word in words]
+    codes = np.frombuffer("".join(folded).encode("utf-32-le", "surrogatepass"), np.uint32)
+    return Ragged(*_core.spelling_keys(codes, bounds_of(list(map(len, folded))), kind))
+
+
+def ngram_ids(known: Array, words: list[str]) -> Ragged:
+    """The places of each word's n-grams among the sorted keys that are `known`."""
+    keys, bounds = keys_of(words, _core.NGRAMS)
+    places = np.searchsorted(known, keys)
+    found = places < len(known)
+    found[found] = known[places[found]] == keys[found]
+    return Ragged(places[found].astype(np.int32), bounds_of(found)[bounds])
+
+
+def mean_rows(table: Array, ids: Ragged, threads: int) -> Array:
+    """Zeros for a word without ids."""
+    means = np.empty((len(ids.bounds) - 1, table.shape[1]), np.float32)
+    _core.average(kernel_name(), table, None, ids.values, ids.bounds, threads, means)
+    return means
