@@ -1,1 +1,136 @@
-# The core's loops for multi-word terms.
+cdef extern from "phrases.h" nogil:
+    enum:
+        GV_GRAM_WORDS, GV_REACH, GV_CLASSES, GV_NOWHERE, GV_INSIDE, GV_ANYWHERE
+    ctypedef struct gv_gram:
+        int32_t words[4]
+        int64_t value
+    ctypedef struct gv_grams:
+        gv_buffer slots
+        int64_t capacity, size
+    ctypedef struct gv_selection:
+        const uint8_t *roles
+        int64_t known
+        const uint8_t *sieves
+        int sieve_count, bits
+        gv_buffer scratch
+    ctypedef struct gv_joiner:
+        pass
+    gv_status gv_grams_add(gv_grams *, const gv_gram *, int64_t)
+    void gv_grams_find(const gv_grams *, gv_gram *, int64_t)
+    void gv_count_company(const int32_t *, int64_t, int64_t *, int64_t *)
+    gv_status gv_sketch_grams(gv_selection *, const int32_t *, int64_t, int, uint16_t *)
+    gv_status gv_count_grams(gv_selection *, const int32_t *, int64_t, int, gv_grams *)
+    gv_status gv_joiner_start(gv_joiner *, const gv_gram *, int64_t)
+    void gv_joiner_free(gv_joiner *)
+    int64_t gv_join(const gv_joiner *, const int32_t *, int64_t, int64_t, int32_t *, int64_t *)
+
+GRAM_WORDS, REACH, CLASSES = GV_GRAM_WORDS, GV_REACH, GV_CLASSES
+NOWHERE, INSIDE, ANYWHERE = GV_NOWHERE, GV_INSIDE, GV_ANYWHERE
+GRAM = np.dtype([("words", np.int32, GV_GRAM_WORDS), ("value", np.int64)])
+
+
+def count_company(const int32_t[::1] ids, int64_t[:, :, ::1] pairs):
+    require(pairs.shape[0] == 2 and pairs.shape[1] == pairs.shape[2] == GV_CLASSES)
+    with nogil:
+        gv_count_company(&ids[0], ids.shape[0], &pairs[0, 0, 0], &pairs[1, 0, 0])
+
+
+cdef class Grams:
+    cdef gv_grams table
+
+    def __dealloc__(self):
+        gv_buffer_free(&self.table.slots)
+
+    @property
+    def nbytes(self):
+        return self.table.capacity * sizeof(gv_gram)
+
+    def add(self, const gv_gram[::1] grams):
+        cdef gv_status status
+        with nogil:
+            status = gv_grams_add(&self.table, &grams[0], grams.shape[0])
+        check(status)
+
+    def find(self, gv_gram[::1] grams):
+        with nogil:
+            gv_grams_find(&self.table, &grams[0], grams.shape[0])
+
+    def items(self):
+        result = np.empty(self.table.size, GRAM)
+        cdef gv_gram[::1] grams = result
+        cdef const gv_gram *slots = <gv_gram *>self.table.slots.data
+        cdef int64_t i, count = 0
+        with nogil:
+            for i in range(self.table.capacity):
+                if slots[i].value:
+                    grams[count] = slots[i]
+                    count += 1
+        return result
+
+
+cdef class Selection:
+    cdef gv_selection state
+    cdef object arrays
+
+    def __cinit__(self, const uint8_t[::1] roles, const uint8_t[:, ::1] sieves, int bits):
+        require(3 <= bits < 32 and sieves.shape[1] == 1 << bits - 3)
+        self.arrays = roles, sieves
+        self.state.roles, self.state.known = &roles[0], roles.shape[0]
+        self.state.sieves, self.state.sieve_count, self.state.bits = &sieves[0, 0], sieves.shape[0], bits
+
+    def __dealloc__(self):
+        gv_buffer_free(&self.state.scratch)
+
+    def sketch(self, const int32_t[::1] ids, int threads, uint16_t[::1] cells):
+        require(cells.shape[0] == 1 << self.state.bits and threads > 0)
+        cdef gv_status status
+        with nogil:
+            status = gv_sketch_grams(&self.state, &ids[0], ids.shape[0], threads, &cells[0])
+        check(status)
+
+    def count(self, const int32_t[::1] ids, int threads, Grams grams not None):
+        require(threads > 0)
+        cdef gv_status status
+        with nogil:
+            status = gv_count_grams(&self.state, &ids[0], ids.shape[0], threads, &grams.table)
+        check(status)
+
+
+cdef class PhraseJoiner:
+    cdef gv_joiner state
+
+    def __cinit__(self, const gv_gram[::1] phrases):
+        check(gv_joiner_start(&self.state, &phrases[0], phrases.shape[0]))
+
+    def __dealloc__(self):
+        gv_joiner_free(&self.state)
+
+    def join(self, const int32_t[::1] ids, int64_t stop):
+        require(0 <= stop <= ids.shape[0])
+        result = np.empty(stop, np.int32)
+        cdef int32_t[::1] out = result
+        cdef int64_t written, read
+        with nogil:
+            written = gv_join(&self.state, &ids[0], ids.shape[0], stop, &out[0], &read)
+        return result[:written], read
+
+    def join_sentences(self, const int32_t[::1] ids, const int64_t[::1] bounds):
+        require_bounds(bounds, ids.shape[0], 0)
+        result = np.empty(ids.shape[0], np.int32), np.zeros(bounds.shape[0], np.int64)
+        cdef int32_t[::1] out = result[0]
+        cdef int64_t[::1] ends = result[1]
+        cdef int64_t i, length, read, written = 0
+        with nogil:
+            for i in range(1, bounds.shape[0]):
+                length = bounds[i] - bounds[i - 1]
+                written += gv_join(&self.state, &ids[bounds[i - 1]], length, length, &out[written], &read)
+                ends[i] = written
+        return result[0][:written], result[1]
+
+
+def count_ids(const int32_t[::1] ids, int64_t[::1] counts):
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(ids.shape[0]):
+            if 0 <= ids[i] < counts.shape[0]:
+                counts[ids[i]] += 1

@@ -83,12 +83,14 @@ def table_of(words: Iterable[str]) -> _core.Table:
     return table
 
 
-def _renumbered(segments: list[Segment], vocabulary: _core.Table) -> Iterator[Array]:
+def _renumbered(segments: list[Segment], vocabulary: _core.Table, keep_places: bool) -> Iterator[Array]:
     """The corpus in the vocabulary's ids. Empties `segments`, to free their memory as it goes."""
     while segments:
         segment = segments.pop(0)
         new_ids = np.empty(len(segment.ids_of_words), np.int32)
         new_ids[segment.ids_of_words.read()] = vocabulary.find(segment.tally.words.read(), len(new_ids))
+        if keep_places:
+            new_ids[new_ids < 0] = len(vocabulary)
         chunks = segment.chunks[::-1]
         room = np.empty(max(map(len, chunks), default=0), np.int32)
         del segment
@@ -108,11 +110,13 @@ def _looked_up(chunks: Iterable[Chunk], vocabulary: _core.Table, threads: int) -
 class Numbering:
     """How tokens become ids. A token takes its place in `words`, or is dropped if it has none.
 
+    With `keeps_places` it gets the id len(words) instead, so that its neighbours do not meet.
     `rewrite` is a stage that may then change the stream of ids, whose chunks can end inside a document.
     """
 
     words: list[str]
     rewrite: Callable[[Iterator[Array]], Iterator[Array]] = iter
+    keeps_places: bool = False
 
 
 class TokenIds:
@@ -130,10 +134,13 @@ class TokenIds:
     def frequent_words(self, choice: WordChoice) -> Frequent:
         return frequent_words(self.tallies(), choice, self._resources)
 
-    def numbered(self, numbering: Numbering) -> Iterator[Array]:
-        """Chunks of ids, each written over by the next. What was kept is used up."""
+    def numbered(self, numbering: Numbering, *, again: bool = False) -> Iterator[Array]:
+        """Chunks of ids, each written over by the next. What was kept is used up, unless wanted `again`."""
         table = table_of(numbering.words)
+        if numbering.keeps_places and not self._segments:
+            self._segments = _scan(self._corpus.chunks(self._resources), self._resources, keep_ids=True)
         if self._segments:
-            return numbering.rewrite(_renumbered(self._segments, table))
+            segments = list(self._segments) if again else self._segments
+            return numbering.rewrite(_renumbered(segments, table, numbering.keeps_places))
         chunks = self._corpus.chunks(self._resources)
         return numbering.rewrite(_looked_up(chunks, table, self._resources.threads))

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from glovec import _core
 from glovec._errors import shorten
 from glovec._io.forms import Form, Tensors
 from glovec._text.word_lists import as_words
 
 JOINT = "_"
-MAX_WORDS = 4
+MAX_WORDS = _core.GRAM_WORDS
 DEFAULT_THRESHOLD = 0.5
 
 Phrases = tuple[tuple[str, ...], ...]  # each is its words; the vocabulary has them joined
