@@ -34,7 +34,7 @@ typedef struct {
     float full_count;   /* cells below it are visited in a share of the epochs; 0 for none */
     float weight_scale; /* brings the weight of a typical visit to 1 */
     float bias_rate, damping, decay, reach;
-    float negative, offset, max_weight;
+    float offset, max_weight;
     int epoch;
     uint64_t seed;
 } gv_step;

@@ -76,8 +76,7 @@ GV_INLINE double contrast_batches(const gv_step *settings, const gv_tile *tile, 
         for (int a = 0; a < GV_BATCH; a++) {
             const lanes seen = load(DIAGONAL + GV_BATCH - a), sign = multiply_add(seen, splat(-2), splat(1));
             lanes score = add(gradients[a], add(context_extras[GV_BIAS], splat(word_biases[a])));
-            lanes pair_weight = multiply(multiply(weight_roots, splat(roots[a])),
-                                         multiply_add(seen, splat(1 - step.negative), splat(step.negative)));
+            lanes pair_weight = multiply(weight_roots, splat(roots[a]));
             lanes softplus, chance = logistic(multiply(score, sign), &softplus);
             losses = multiply_add(pair_weight, softplus, losses);
             gradients[a] = multiply(multiply(pair_weight, sign), chance);

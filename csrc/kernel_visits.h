@@ -10,21 +10,19 @@ typedef struct {
     int64_t count;
 } visits;
 
-/* The contrastive objective's weight of eight cells: below 1, it is their share of the epochs. */
-GV_INLINE lanes contrastive_weights(const gv_tile *tile, const gv_cell *cells, lanes scale) {
-    return multiply(multiply(load_values(cells), scale),
-                    load_scales(cells, tile->word_scales, tile->context_scales));
+GV_INLINE lanes scaled_values(const gv_tile *tile, const gv_cell *cells) {
+    return multiply(load_values(cells), load_scales(cells, tile->word_scales, tile->context_scales));
 }
 
 /* A cell with share p is chosen whenever phase + epoch * p passes a whole number, so its visits
    are evenly spaced. Phases step by the golden ratio, which spreads each epoch's choice evenly
    over the cells of a word. */
-GV_INLINE int64_t choose_cells(const gv_step *step, const gv_tile *tile, gv_cell *chosen, int contrastive) {
+GV_INLINE int64_t choose_cells(const gv_step *step, const gv_tile *tile, gv_cell *chosen, int scaled) {
     static const float lane_numbers[GV_BATCH] = {0, 1, 2, 3, 4, 5, 6, 7};
     const uint32_t golden = 0x9E3779B9;
     const gv_tile own = *tile;
     const lanes offsets = fraction(multiply(load(lane_numbers), splat(0.61803399f)));
-    const lanes full_bits = bits_as_number(splat(step->full_count)), scale = splat(step->weight_scale);
+    const lanes full_bits = bits_as_number(splat(step->full_count));
     const lanes alpha = splat(step->alpha), epoch = splat((float)step->epoch);
     uint32_t phase = (uint32_t)gv_mix(gv_mix(step->seed) + own.number);
     gv_cell *out = chosen, last[GV_BATCH] = {{0, 0, 0}};
@@ -33,8 +31,7 @@ GV_INLINE int64_t choose_cells(const gv_step *step, const gv_tile *tile, gv_cell
         if (own.count - start < GV_BATCH)
             cells = memcpy(last, cells, (size_t)(own.count - start) * sizeof *cells);
         GV_PREFETCH((const void *)((uintptr_t)cells + 2048));
-        lanes share = contrastive ? minimum(contrastive_weights(&own, cells, scale), splat(1))
-                                  : rough_share(load_values(cells), full_bits, alpha);
+        lanes share = rough_share(scaled ? scaled_values(&own, cells) : load_values(cells), full_bits, alpha);
         lanes phases = add(offsets, splat(gv_bits_float(FLOAT_ONE_BITS | phase >> 9)));
         out = copy_where_less(out, cells, fraction(multiply_add(share, epoch, phases)), share);
     }
@@ -72,19 +69,23 @@ static void weigh_for_glove(const gv_step *step, const visits *plan) {
 }
 
 static void weigh_for_contrast(const gv_step *step, const gv_tile *tile, const visits *plan) {
+    const lanes full_bits = bits_as_number(splat(step->full_count)), alpha = splat(step->alpha);
     for (int64_t i = 0; i < plan->count; i += GV_BATCH) {
-        lanes weight = contrastive_weights(tile, plan->cells + i, splat(step->weight_scale));
-        store(plan->weights + i, minimum(maximum(weight, splat(1)), splat(step->max_weight)));
+        lanes values = scaled_values(tile, plan->cells + i);
+        lanes weight =
+            divide(multiply(values, splat(step->weight_scale)), rough_share(values, full_bits, alpha));
+        store(plan->weights + i, minimum(weight, splat(step->max_weight)));
     }
 }
 
 /* `scratch` has room for twice `room` cells, and then twice `room` floats. */
 static visits plan_visits(const gv_step *step, const gv_tile *tile, gv_cell *scratch, int64_t room) {
-    const int contrastive = step->objective == GV_CONTRASTIVE, sampled = contrastive || step->full_count > 0;
+    const int contrastive = step->objective == GV_CONTRASTIVE, sampled = step->full_count > 0;
     float *floats = (float *)(scratch + 2 * room);
     visits plan = {scratch + room, floats, floats + room, tile->count};
-    if (contrastive) plan.count = choose_cells(step, tile, scratch, 1);
-    else if (sampled) plan.count = choose_cells(step, tile, scratch, 0);
+    if (sampled)
+        plan.count =
+            contrastive ? choose_cells(step, tile, scratch, 1) : choose_cells(step, tile, scratch, 0);
     if (!plan.count) return plan;
     deal_cells(sampled ? scratch : tile->cells, &plan);
     if (contrastive) weigh_for_contrast(step, tile, &plan);

@@ -10,7 +10,7 @@ cdef extern from "train.h" nogil:
         gv_method method
         int width, extras, stride
         float x_max, alpha, rate, clip, full_count, weight_scale, bias_rate, damping, decay, reach
-        float negative, offset, max_weight
+        float offset, max_weight
         int epoch
         uint64_t seed
     ctypedef struct gv_tile:
@@ -31,6 +31,9 @@ cdef extern from "marginals.h" nogil:
     gv_status gv_sum_contexts(gv_layout, const gv_strip *, int, int, int64_t, double *)
     gv_status gv_bin_scaled(gv_layout, const gv_strip *, int, int, int64_t, const float *, int64_t *)
 
+cdef extern from "product.h" nogil:
+    gv_status gv_multiply(const gv_kernel *, const float *, const float *, int64_t, int, int64_t, int, float *)
+
 MEASURE, FAST, REFERENCE = <int>GV_MEASURE, <int>GV_FAST, <int>GV_REFERENCE
 GLOVE, CONTRASTIVE = <int>GV_GLOVE, <int>GV_CONTRASTIVE
 BATCH, ROW_MULTIPLE, EXTRAS = GV_BATCH, GV_ROW_MULTIPLE, GV_EXTRAS
@@ -46,6 +49,19 @@ def usable_kernels():
 
 cdef const gv_kernel *kernel_named(str name) except NULL:
     return gv_usable_kernel(usable_kernels().index(name))
+
+
+def multiply(str kernel, const float[:, ::1] left, const float[:, ::1] right, int threads):
+    require(left.shape[1] == right.shape[0] < 1 << 31 and left.shape[0] < 1 << 31)
+    result = np.empty((left.shape[0], right.shape[1]), np.float32)
+    cdef float[:, ::1] product = result
+    cdef const gv_kernel *chosen = kernel_named(kernel)
+    cdef gv_status status
+    with nogil:
+        status = gv_multiply(chosen, &left[0, 0], &right[0, 0], left.shape[0], <int>left.shape[1],
+                             right.shape[1], threads, &product[0, 0])
+    check(status)
+    return result
 
 
 cdef int require_scales(gv_layout layout, const float[:, ::1] scales) except -1:

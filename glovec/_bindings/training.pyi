@@ -18,6 +18,7 @@ VECTOR_SQUARES: int
 
 def usable_kernels() -> list[str]: ...
 
+def multiply(kernel: str, left: Array, right: Array, threads: int) -> Array: ...
 def sum_contexts(layout: Layout, strips: list[StripArrays], threads: int) -> Array:
     """The sum of each context's cells, by strip and row."""
 

@@ -68,4 +68,6 @@ class Anchors:
         # Counts from two corpora do not compare, so the corpus's are used only if they are whole.
         if self._vocabulary.counts is not None and len(self) == len(self._init.words):
             counts = self._vocabulary.counts[np.append(self._words, new)]
-        return Contents(self._init.words + [self._vocabulary.words[i] for i in new], vectors, counts)
+        words = self._init.words + [self._vocabulary.words[i] for i in new]
+        phrases = tuple(dict.fromkeys(self._init.phrases + self._vocabulary.phrases))
+        return Contents(words, vectors, counts, self._vocabulary.tokenizer, phrases)

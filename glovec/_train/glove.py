@@ -123,9 +123,11 @@ class GloVe(Estimator):
         )
         if isinstance(corpus_or_cooccurrence, Cooccurrence):
             counts = matrix_of(corpus_or_cooccurrence)
+            if self.phrases and not counts.vocabulary.phrases:
+                warn("these counts have no phrases; count with Vocabulary.build(corpus, phrases=True)")
         else:
             corpus = Corpus(corpus_or_cooccurrence, self.tokenizer, self.encoding)
-            count = functools.partial(self._count, corpus, resources, client)
+            count = functools.partial(self._count, corpus, start, resources, client)
             counts = count() if saved is None else saved.counts(corpus, count, resources)
         model_bytes(solver_of(settings), counts.vocabulary, resources)
         if saved is not None:
@@ -175,14 +177,14 @@ class GloVe(Estimator):
             raise ValueError(
                 f"the init= vectors have {init.vector_size} dimensions; set dim={init.vector_size}"
             )
-        return contents_of(init)
+        return contents_of(init)._replace(subwords=None)
 
-    def _count(self, corpus: Corpus, resources: Resources, client: Any) -> Matrix:
+    def _count(self, corpus: Corpus, init: Contents | None, resources: Resources, client: Any) -> Matrix:
         def reserve(vocabulary: Vocabulary) -> int:
             return model_bytes(solver_of(self.get_params()), vocabulary, resources) + resources.memory // 4
 
         choice = WordChoice(self.min_count, self.max_vocab)
-        phrases = PhraseChoice(self.phrase_threshold if self.phrases else None, ())
+        phrases = PhraseChoice(self.phrase_threshold if self.phrases else None, init.phrases if init else ())
         return count_corpus(corpus, choice, Window(self.window), resources, client, reserve, phrases)
 
     def _train(
@@ -228,12 +230,7 @@ class GloVe(Estimator):
     def vectors_(self) -> WordVectors:
         """Word plus context vectors. After fine-tuning, also the given words that were not trained."""
         if self._vectors is None:
-            state = self._state
-            vocabulary, summed = state.vocabulary, state.parameters.summed_vectors()
-            contents = Contents(list(vocabulary.words), summed, vocabulary.counts)
-            if state.init is not None:
-                contents = Anchors(state.init, vocabulary).joined(summed)
-            self._vectors = vectors_of(contents._replace(tokenizer=vocabulary.tokenizer))
+            self._vectors = vectors_of(self._state.contents(self._resources()))
         return self._vectors
 
     @property

@@ -60,35 +60,50 @@ class GloVeObjective(Objective):
 class ContrastiveObjective(Objective):
     """A logistic loss that tells the pairs that were seen from other pairs of the same words."""
 
-    FREQUENT_SHARE = 3e-5  # of the matrix's sum; the cells of a word with more are scaled down
-    NEGATIVES = 12  # their weight in all, beside one seen pair
-    OFFSET = -2
-    MAX_WEIGHT = 10
+    # A word's cells are scaled down by this power of its total, counted from a low quantile of the totals.
+    SCALE_POWER, UNSCALED_QUANTILE = 0.3, 0.1
+    SHARE_POWER = 0.85
+    MEAN_WEIGHT, MAX_WEIGHT = 1.1, 10  # of a visit
+    OFFSET = -2  # of every score, since most pairs are negatives
     # An epoch makes VISITS_TO_LARGE visits for each cell of a LARGE matrix, and more in a smaller one.
-    LARGE, VISITS_TO_LARGE, MOST_VISITS = 60_000_000, 0.1, 2.0
-    MOST_IN_A_PASS = 0.5  # past this share of the cells, their weights would no longer follow their counts
+    LARGE, VISITS_TO_LARGE, MOST_VISITS = 60_000_000, 0.115, 2.0
+    MOST_IN_A_PASS = 0.5  # of the cells; past it, the few heavy ones would need great weights
+
+    hopeless_loss = 100.0  # a model of zeros has 3
 
     def __init__(self, matrix: Matrix, threads: int) -> None:
         tiles, cells = matrix.tiles, matrix.survey(threads).cells
-        sums = np.concatenate(tiles.map_strips(_sum_contexts, threads))
-        frequent = self.FREQUENT_SHARE * sums.sum()
-        scales = np.sqrt(frequent / np.maximum(sums, frequent)).astype(np.float32)
+        totals = np.concatenate(tiles.map_strips(_sum_contexts, threads))
+        low = np.quantile(totals[totals > 0], self.UNSCALED_QUANTILE)
+        scales = ((low / np.maximum(totals, low)) ** self.SCALE_POWER).astype(np.float32)
         histogram = np.sum(tiles.map_strips(_bin_scaled, threads, scales), axis=0)
         values, counts = Survey(np.empty(0), histogram).values()
 
         visits = min(self.VISITS_TO_LARGE * math.sqrt(max(self.LARGE / cells, 1)), self.MOST_VISITS)
         self.passes = math.ceil(visits / self.MOST_IN_A_PASS)
-        scale = _scale_for_share(values, counts, visits / self.passes)
+        share = visits / self.passes
+        full_count = self._full_count(values, counts, share)
+        mean_value = np.average(np.minimum(values, self.MAX_WEIGHT * full_count), weights=counts)
+        weight_scale = min(self.MEAN_WEIGHT * share / mean_value, 1e38)
         self.terms = {
             "objective": _core.CONTRASTIVE,
             "scales": scales,
-            "weight_scale": scale,
+            "full_count": full_count,
+            "alpha": self.SHARE_POWER,
+            "weight_scale": weight_scale,
             "max_weight": self.MAX_WEIGHT,
-            "negative": self.NEGATIVES / (_core.BATCH - 1),
             "offset": self.OFFSET,
         }
-        self.normaliser = float((np.minimum(scale * values, self.MAX_WEIGHT) * counts).sum())
-        self.hopeless_loss = 20.0 * self.NEGATIVES
+        self.normaliser = float((np.minimum(weight_scale * values, self.MAX_WEIGHT) * counts).sum())
+
+    def _full_count(self, values: Array, counts: Array, share: float) -> float:
+        """The scaled value from which a cell is in every pass, if a pass is to visit this share of them."""
+        low, high = 1e-37, 1e38
+        for _ in range(30):
+            middle = math.sqrt(low * high)
+            visited = np.average(np.minimum(values / middle, 1) ** self.SHARE_POWER, weights=counts)
+            low, high = (middle, high) if visited > share else (low, middle)
+        return low
 
     def warn_if_unsuited(self) -> None:
         pass
@@ -100,11 +115,3 @@ def _sum_contexts(layout: Layout, strips: list[Any], threads: int) -> Array:
 
 def _bin_scaled(layout: Layout, strips: list[Any], threads: int, scales: Array) -> Array:
     return _core.bin_scaled(layout, strips, threads, scales).sum(axis=0)
-
-
-def _scale_for_share(values: Array, counts: Array, share: float) -> float:
-    """The k for which min(1, k * value) has a mean of `share` over the cells. `values` are rising."""
-    wanted = share * counts.sum()
-    below, capped = np.cumsum(values * counts), counts.sum() - np.cumsum(counts)
-    # Each guess takes the bins after its own for capped. A wrong guess can only give too small a k.
-    return min(float(((wanted - capped) / below).max()), 1e38)

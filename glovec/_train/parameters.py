@@ -65,10 +65,10 @@ def check_model_fits(words: int, shape: RowShape, held: int, memory: int) -> int
     return needed
 
 
-def stretches(size: int) -> Iterator[Array]:
+def stretches(size: int, step: int = ROWS_AT_ONCE) -> Iterator[Array]:
     """The numbers below `size`, a few at a time, so that no model is held twice."""
-    for start in range(0, size, ROWS_AT_ONCE):
-        yield np.arange(start, min(start + ROWS_AT_ONCE, size))
+    for start in range(0, size, step):
+        yield np.arange(start, min(start + step, size))
 
 
 class Parameters:

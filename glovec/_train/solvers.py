@@ -9,8 +9,9 @@ import numpy as np
 from glovec import _core
 from glovec._errors import check_choice, check_integer, check_number, warn
 from glovec._matrix.matrix import Matrix
+from glovec._train.joining import joined_vectors
 from glovec._train.objectives import ContrastiveObjective, GloVeObjective, Objective, Step
-from glovec._train.parameters import RowShape
+from glovec._train.parameters import Parameters, RowShape
 from glovec._types import Array
 from glovec._vectors.formats import MAX_DIM
 
@@ -53,6 +54,10 @@ class Solver(ABC):
     @abstractmethod
     def row_rates(self, squares: Array, step: Step) -> Array:
         """How far a unit of the objective's gradient moves rows that have these accumulators."""
+
+    def word_vectors(self, parameters: Parameters, threads: int) -> Array:
+        """One finished vector for each word."""
+        return parameters.summed_vectors()
 
     def measuring_steps(self) -> list[Step]:
         """They take the loss, and change nothing."""
@@ -156,7 +161,10 @@ class ContrastiveSolver(BatchSolver):
 
     def take_up(self, matrix: Matrix, threads: int) -> None:
         self.objective = ContrastiveObjective(matrix, threads)
-        self._fields = {"clip": 0.3, "damping": 0.0015, "decay": 0.002}
+        self._fields = {"clip": 0.3, "damping": 0.0015, "decay": 0.005}
+
+    def word_vectors(self, parameters: Parameters, threads: int) -> Array:
+        return joined_vectors(parameters, threads)
 
 
 SOLVERS: dict[str, type[Solver]] = {"fast": FastSolver, "reference": ReferenceSolver}

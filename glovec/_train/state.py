@@ -9,11 +9,14 @@ import numpy as np
 from glovec._io import native
 from glovec._io.forms import Form, Parts, Pieces, with_added_settings
 from glovec._matrix.tiles import Layout
+from glovec._runtime.resources import Resources
 from glovec._text.vocabulary import Vocabulary, read_vocabulary, vocabulary_parts
+from glovec._train.finetuning import Anchors
 from glovec._train.parameters import CONTEXT, WORD, Parameters, stretches
 from glovec._train.solvers import solver_of
 from glovec._types import Array, PathLike
 from glovec._vectors.contents import Contents, contents_parts, read_contents
+from glovec._vectors.subwords.fitting import add_subwords
 
 SIDES = {"word": WORD, "context": CONTEXT}
 INIT_PREFIX = "init_"
@@ -30,6 +33,17 @@ class State:
     init: Contents | None
     losses: list[float] = field(default_factory=list)
     holds_by_evidence: bool = True  # a run that version 1 began holds all words alike, to its end
+
+    def contents(self, resources: Resources) -> Contents:
+        """The finished vectors."""
+        words = self.vocabulary
+        if self.init is None:
+            vectors = solver_of(self.settings).word_vectors(self.parameters, resources.threads)
+            contents = Contents(list(words.words), vectors, words.counts, words.tokenizer, words.phrases)
+        else:
+            # Only the plain sum stays in the space of the given vectors.
+            contents = Anchors(self.init, words).joined(self.parameters.summed_vectors())
+        return add_subwords(contents, resources) if self.settings["subwords"] else contents
 
     def parts(self) -> Parts:
         settings, tensors = vocabulary_parts(self.vocabulary)

@@ -1,0 +1,48 @@
+"""Joins the word and context vectors of the contrastive objective into one vector for each word.
+
+Along most directions a word's w and c agree. Along a few they are opposite: those of word classes,
+such as articles, that avoid their own kind. A plain w + c would cancel them, so c is reflected first.
+"""
+
+import numpy as np
+
+from glovec import _core
+from glovec._runtime.machine import kernel_name
+from glovec._train.parameters import CONTEXT, WORD, Parameters, stretches
+from glovec._types import Array
+
+WORDS_STUDIED = 1 << 14  # the first, which in a corpus's vocabulary are the best trained
+ROWS_IN_CACHE = 512
+MAX_DIM = 2048  # past it, the directions would take longer to find than the vectors
+# Each principal direction's spread is divided by this power of itself, as if it had at least the floor.
+WHITENING, VARIANCE_FLOOR = 0.3, 0.05
+
+
+def joined_vectors(parameters: Parameters, threads: int) -> Array:
+    words, dim = parameters.layout.words, parameters.shape.dim
+    if dim > MAX_DIM:
+        return parameters.summed_vectors()
+
+    def side_by_side(ids: Array) -> Array:
+        return np.hstack([parameters.get(side, "vectors", ids) for side in (WORD, CONTEXT)])
+
+    gram = np.zeros((2 * dim, 2 * dim))
+    for ids in stretches(min(words, WORDS_STUDIED), ROWS_IN_CACHE):
+        rows = side_by_side(ids)
+        gram += _product(rows.T, rows, threads)
+    joining, vectors = _joining_map(gram, dim).astype(np.float32), np.empty((words, dim), np.float32)
+    for ids in stretches(words):
+        vectors[ids] = _product(side_by_side(ids), joining, threads)
+    return vectors
+
+
+def _joining_map(gram: Array, dim: int) -> Array:
+    agreement, directions = np.linalg.eigh(gram[:dim, dim:] + gram[dim:, :dim])
+    summing = np.vstack((np.eye(dim), directions * np.where(agreement < 0, -1, 1) @ directions.T))
+    variances, directions = np.linalg.eigh(summing.T @ gram @ summing)
+    scales = np.maximum(variances / max(variances.mean(), 1e-30), VARIANCE_FLOOR) ** (-WHITENING / 2)
+    return summing @ (directions * scales @ directions.T)
+
+
+def _product(left: Array, right: Array, threads: int) -> Array:
+    return _core.multiply(kernel_name(), np.ascontiguousarray(left), np.ascontiguousarray(right), threads)
