@@ -6,6 +6,7 @@ new one starts.
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -17,6 +18,9 @@ from glovec._text.corpus import Chunk, Corpus
 from glovec._text.tallies import HASH_GROUPS, Frequent, Tally, WordChoice, frequent_words
 from glovec._text.tokenizers import letters
 from glovec._types import Array
+
+Result = TypeVar("Result")
+OnIds = Callable[[Iterator[Array], Resources], Result]
 
 # A table takes twice its size while it grows or is shelved.
 TABLE_SHARE = 1 / 4
@@ -119,6 +123,14 @@ class Numbering:
     keeps_places: bool = False
 
 
+class Passes(Protocol):
+    """Passes over a corpus's tokens, in this process or on a cluster's workers."""
+
+    def frequent_words(self, choice: WordChoice) -> Frequent: ...
+    def map_ids(self, stage: str, numbering: Numbering, function: OnIds[Result]) -> Iterator[Result]:
+        """What `function` makes of the ids of each part, in any order. A part is whole documents."""
+
+
 class TokenIds:
     """A corpus's tokens. With `keep`, the pass that counts words keeps them, so the text is read once."""
 
@@ -133,6 +145,15 @@ class TokenIds:
 
     def frequent_words(self, choice: WordChoice) -> Frequent:
         return frequent_words(self.tallies(), choice, self._resources)
+
+    def map_ids(self, stage: str, numbering: Numbering, function: OnIds[Result]) -> Iterator[Result]:
+        def shown(chunks: Iterator[Array]) -> Iterator[Array]:
+            with self._resources.bar(stage, None, " tokens") as bar:
+                for ids in chunks:
+                    yield ids
+                    bar.advance(len(ids))
+
+        yield function(shown(self.numbered(numbering, again=True)), self._resources)
 
     def numbered(self, numbering: Numbering, *, again: bool = False) -> Iterator[Array]:
         """Chunks of ids, each written over by the next. What was kept is used up, unless wanted `again`."""

@@ -16,9 +16,19 @@ from glovec._io.writing import atomic_write
 from glovec._runtime.resources import Resources
 from glovec._text import tokenizers
 from glovec._text.corpus import Corpus
-from glovec._text.phrases import as_phrases, phrase_tensors, read_phrases
-from glovec._text.tallies import Frequent, WordChoice
-from glovec._text.token_ids import TokenIds
+from glovec._text.phrases import (
+    DEFAULT_THRESHOLD,
+    PhraseChoice,
+    as_phrases,
+    phrase_tensors,
+    phrases_in,
+    read_phrases,
+    threshold_of,
+)
+from glovec._text.phrases.joining import Joiner
+from glovec._text.phrases.learning import with_phrases
+from glovec._text.tallies import WordChoice
+from glovec._text.token_ids import Numbering, Passes, TokenIds
 from glovec._text.word_lists import UnknownWordError, as_counts, as_words, check_distinct, index_of
 from glovec._types import Array, CorpusLike, PathLike, Tokenizer
 
@@ -58,6 +68,8 @@ class Vocabulary:
         *,
         min_count: int = 5,
         max_size: int | None = None,
+        phrases: bool = False,
+        phrase_threshold: float = DEFAULT_THRESHOLD,
         tokenizer: Tokenizer = "whitespace",
         encoding: str = "utf-8-sig",
         threads: int | None = None,
@@ -69,14 +81,20 @@ class Vocabulary:
         check_integer("min_count", min_count, 1)
         if max_size is not None:
             check_integer("max_size", max_size, 1)
+        asked = PhraseChoice(threshold_of(phrases, phrase_threshold))
         resources = Resources.resolve(threads, memory, temp_dir, progress)
         source = Corpus(corpus, tokenizer, encoding)
-        choice = WordChoice(min_count, max_size)
-        return vocabulary_of(source, TokenIds(source, resources, keep=False).frequent_words(choice), choice)
+        ids = TokenIds(source, resources, keep=phrases)
+        return learn_vocabulary(source, ids, WordChoice(min_count, max_size), asked, resources)
 
     @classmethod
     def load(
-        cls, path: PathLike, *, tokenizer: Tokenizer = "whitespace", encoding: str = "utf-8-sig"
+        cls,
+        path: PathLike,
+        *,
+        tokenizer: Tokenizer = "whitespace",
+        encoding: str = "utf-8-sig",
+        phrases: bool = False,
     ) -> Self:
         """Reads Stanford's vocab.txt: a word and its count on each line."""
         counts: dict[str, int] = {}
@@ -94,7 +112,8 @@ class Vocabulary:
             counts[word] = int(count)
         if not counts:
             raise bad_file(path, "is empty; expected a word and its count on each line")
-        return cls(counts, list(counts.values()), tokenizer=tokenizer, encoding=encoding)
+        found = phrases_in(counts) if phrases else ()
+        return cls(counts, list(counts.values()), tokenizer=tokenizer, encoding=encoding, phrases=found)
 
     def save(self, path: PathLike) -> None:
         """Writes Stanford's vocab.txt, in UTF-8."""
@@ -132,8 +151,10 @@ class Vocabulary:
         return f"<Vocabulary of {len(self):,} words>"
 
 
-def vocabulary_of(corpus: Corpus, frequent: Frequent, choice: WordChoice) -> Vocabulary:
-    (words, counts), highest = frequent
+def learn_vocabulary(
+    corpus: Corpus, passes: Passes, choice: WordChoice, asked: PhraseChoice, resources: Resources
+) -> Vocabulary:
+    (words, counts), highest = passes.frequent_words(choice)
     if not highest:
         raise ValueError("the corpus is empty: it has no tokens")
     if not words:
@@ -143,7 +164,14 @@ def vocabulary_of(corpus: Corpus, frequent: Frequent, choice: WordChoice) -> Voc
             f"lower min_count (--min-count){hint}"
         )
     decoded = [word.decode() for word in words]
-    return Vocabulary(decoded, counts, tokenizer=corpus.tokenizer, encoding=corpus.encoding)
+    decoded, counts, phrases = with_phrases(passes, decoded, counts, choice, asked, resources)
+    return Vocabulary(decoded, counts, tokenizer=corpus.tokenizer, encoding=corpus.encoding, phrases=phrases)
+
+
+def numbering_of(vocabulary: Vocabulary) -> Numbering:
+    if vocabulary.phrases:
+        return Joiner(vocabulary.phrases, vocabulary.words).numbering()
+    return Numbering(vocabulary.words)
 
 
 def vocabulary_text(vocabulary: Vocabulary) -> bytes:

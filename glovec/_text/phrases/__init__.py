@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from glovec import _core
-from glovec._errors import shorten
+from glovec._errors import check_number, shorten
 from glovec._io.forms import Form, Tensors
 from glovec._text.word_lists import as_words
 
@@ -23,6 +23,18 @@ class PhraseChoice(NamedTuple):
 
     threshold: float | None = None
     given: Phrases = ()
+
+
+NO_PHRASES = PhraseChoice()
+
+
+def threshold_of(phrases: object, threshold: float) -> float | None:
+    """Checks the two settings."""
+    if not isinstance(phrases, bool | np.bool_):
+        raise TypeError(f"phrases must be True or False, not {type(phrases).__name__}")
+    if check_number("phrase_threshold", threshold) > 1:
+        raise ValueError(f"phrase_threshold is a normalised PMI, which is at most 1, not {threshold}")
+    return threshold if phrases else None
 
 
 def joined(words: Iterable[str]) -> str:

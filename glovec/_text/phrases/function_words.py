@@ -1,0 +1,85 @@
+"""Finds words such as "of" and "the" in any language, from the company that frequent words keep.
+
+A function word is frequent and short, stands next to rarer words, and says little about the words
+a few places away. No one sign is enough: in a bank's tickets, "card" is more frequent than "is".
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from glovec import _core
+from glovec._runtime.resources import Resources
+from glovec._text.phrases.grams import overlapping
+from glovec._types import Array
+
+# A logistic regression on the four signs, fitted to model-labelled words of seven languages.
+FREQUENCY, RARE_NEIGHBOURS, TOPICALITY, LENGTH, BIAS = 1.0, 7.5, -1.5, -5.0, 3.0
+SURE, POSSIBLE = 1.25, -4.0
+BOND, BOUND_SHARE = -3.0, 1 / 3
+TYPICAL_WORDS = 2000
+
+
+class FunctionWords(NamedTuple):
+    """Masks of the vocabulary."""
+
+    sure: Array
+    possible: Array
+
+
+def company(chunks: Iterator[Array], resources: Resources) -> Array:
+    """Counts of neighbours, and of pairs further apart. The rarer words share the last row and column."""
+    pairs = np.zeros((2, _core.CLASSES, _core.CLASSES), np.int64)
+    for ids in overlapping(chunks):
+        _core.count_company(ids, pairs)
+    return pairs
+
+
+def function_words(pairs: Array, words: list[str], counts: Array) -> FunctionWords:
+    """`pairs` is the corpus's `company`, and the words are in order of falling count."""
+    size = min(len(words), _core.CLASSES - 1)
+    near, far = pairs + pairs.transpose(0, 2, 1)
+    log_shares = np.log(counts / counts.sum())
+    log_lengths = np.log([len(word) for word in words[:TYPICAL_WORDS]])
+    scores = np.full(len(words), -np.inf)
+    scores[:size] = (
+        FREQUENCY * log_shares[:size]
+        + RARE_NEIGHBOURS * _rarity_of_neighbours(near, log_shares, counts)[:size]
+        + TOPICALITY * _topicality(far, size)
+        + LENGTH * (log_lengths[:size] - log_lengths.mean())
+        + BOND * _is_bound(pairs[0, :size, :size], counts[:size])
+        + BIAS
+    )
+    return FunctionWords(scores > SURE, scores > POSSIBLE)
+
+
+def _rarity_of_neighbours(near: Array, log_shares: Array, counts: Array) -> Array:
+    """The mean of their -log share, in standard deviations from that of all neighbours."""
+    last = _core.CLASSES - 1
+    rarity = np.zeros(_core.CLASSES)
+    rarity[: min(len(counts), last)] = -log_shares[:last]
+    if len(counts) > last:
+        rarity[last] = -np.average(log_shares[last:], weights=counts[last:])
+    usual = _shares(near.sum(axis=0))
+    rarity -= usual @ rarity
+    return _shares(near) @ rarity / max(np.sqrt(usual @ rarity**2), 1)
+
+
+def _topicality(far: Array, size: int) -> Array:
+    """How far the words around each differ from the usual: a log KL divergence, less its median."""
+    shares, usual = _shares(far[:size]), _shares(far.sum(axis=0))
+    ratios = np.divide(shares, usual, out=np.ones_like(shares), where=shares > 0)
+    by_chance = np.count_nonzero(shares, axis=1) / np.maximum(2 * far[:size].sum(axis=1), 1)
+    divergences = np.log(np.maximum((shares * np.log(ratios)).sum(axis=1) - by_chance, 1e-4))
+    return divergences - np.median(divergences)
+
+
+def _is_bound(near: Array, counts: Array) -> Array:
+    """Two words that mostly occur together, as "boundary layer" may, are parts of a term."""
+    together = near > BOUND_SHARE * np.maximum.outer(counts, counts)
+    return together.any(axis=0) | together.any(axis=1)
+
+
+def _shares(counts: Array) -> Array:
+    return counts / np.maximum(counts.sum(axis=-1, keepdims=True), 1)

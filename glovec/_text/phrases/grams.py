@@ -1,0 +1,81 @@
+"""Counts the frequent grams, which are runs of two to four words, exactly and in bounded memory.
+
+Nearly all grams are rare, and a table of them would grow with the corpus. So a pass first counts
+them in cells that many share. A gram in a cell with a low count is rare, and the next pass skips it.
+"""
+
+import functools
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from glovec import _core
+from glovec._runtime.resources import Resources, format_size
+from glovec._runtime.storage import allocate
+from glovec._text.phrases.joining import stretches
+from glovec._text.token_ids import Numbering, Passes
+from glovec._types import Array
+
+STAGE = "finding phrases"
+MAX_CELL_BITS = 23
+CELL_LIMIT = np.iinfo(np.uint16).max
+MAX_SIEVES = 8
+RARE_GRAMS_LET_THROUGH = 300_000
+LEAST_TABLE_ROOM = 1 << 26
+
+
+def overlapping(chunks: Iterable[Array]) -> Iterator[Array]:
+    """Each piece starts with the ids at which the core's loops stopped in the one before."""
+    ids = np.empty(0, np.int32)
+    for stretch in stretches(chunks):
+        ids = np.concatenate((ids[-_core.REACH :], stretch))
+        yield ids
+
+
+def _sketch(roles: Array, sieves: Array, bits: int, chunks: Iterator[Array], resources: Resources) -> Array:
+    selection, cells = _core.Selection(roles, sieves, bits), allocate(1 << bits, np.uint16)
+    for ids in overlapping(chunks):
+        selection.sketch(ids, resources.threads, cells)
+    return cells
+
+
+def _count(roles: Array, sieves: Array, bits: int, chunks: Iterator[Array], resources: Resources) -> Array:
+    selection, table = _core.Selection(roles, sieves, bits), _core.Grams()
+    for ids in overlapping(chunks):
+        selection.count(ids, resources.threads, table)
+        _check_fits(table, resources)
+    return table.items()
+
+
+def _check_fits(table: _core.Grams, resources: Resources) -> None:
+    if table.nbytes > max(resources.memory / 2, LEAST_TABLE_ROOM):
+        raise MemoryError(
+            f"the corpus repeats more runs of words than fit in {format_size(resources.memory)}; "
+            "remove repeated documents, or raise min_count or memory"
+        )
+
+
+def _passing_cells(sketches: Iterator[Array], least: int) -> Array:
+    total = next(sketches)
+    for cells in sketches:
+        total = total + np.minimum(cells, CELL_LIMIT - total)
+    return total >= min(least, CELL_LIMIT)
+
+
+def frequent_grams(
+    passes: Passes, numbering: Numbering, roles: Array, tokens: int, least: int, resources: Resources
+) -> Array:
+    """The grams that occur `least` times or more, with their counts as values, in no set order."""
+    bits = min(tokens.bit_length() + 3, MAX_CELL_BITS)
+    sieves, rare = np.empty((0, 1 << bits - 3), np.uint8), float(tokens)
+    while rare > RARE_GRAMS_LET_THROUGH and len(sieves) < MAX_SIEVES:
+        sketch = functools.partial(_sketch, roles, sieves, bits)
+        passing = _passing_cells(passes.map_ids(STAGE, numbering, sketch), least)
+        sieves = np.vstack((sieves, np.packbits(passing, bitorder="little")))
+        rare *= np.count_nonzero(passing) / len(passing)
+    table = _core.Grams()
+    for grams in passes.map_ids(STAGE, numbering, functools.partial(_count, roles, sieves, bits)):
+        table.add(grams)
+        _check_fits(table, resources)
+    grams = table.items()
+    return grams[grams["value"] >= least]

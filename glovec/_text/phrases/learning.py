@@ -1,0 +1,123 @@
+"""Chooses a corpus's phrases by normalised PMI (Bouma 2009), and the vocabulary that results."""
+
+import functools
+import itertools
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from glovec import _core
+from glovec._runtime.resources import Resources
+from glovec._text.phrases import MAX_WORDS, PhraseChoice, Phrases, joined
+from glovec._text.phrases.function_words import company, function_words
+from glovec._text.phrases.grams import STAGE, frequent_grams
+from glovec._text.phrases.joining import grams_of, joined_ids
+from glovec._text.tallies import WordChoice, in_order
+from glovec._text.token_ids import Numbering, Passes
+from glovec._text.word_lists import index_of
+from glovec._types import Array
+
+LEAST_COUNT = 3  # any two rare words that meet once or twice have a high PMI
+RAREST_SHARE = 2e-7  # of the tokens; it keeps the memory from growing with the corpus
+
+
+def with_phrases(
+    passes: Passes,
+    words: list[str],
+    counts: Array,
+    choice: WordChoice,
+    asked: PhraseChoice,
+    resources: Resources,
+) -> tuple[list[str], Array, Phrases]:
+    """The words and counts of a corpus once its phrases are joined, from those that it had before."""
+    phrases = asked.given
+    if asked.threshold is not None:
+        learnt = _learn(passes, words, counts, choice.min_count, asked.threshold, resources)
+        phrases = tuple(dict.fromkeys(phrases + learnt))
+    return _settle(passes, words, phrases, choice) if phrases else (words, counts, ())
+
+
+def _learn(
+    passes: Passes, words: list[str], counts: Array, min_count: int, threshold: float, resources: Resources
+) -> Phrases:
+    numbering, tokens = Numbering(words, keeps_places=True), int(counts.sum())
+    least = max(min_count, LEAST_COUNT, math.ceil(tokens * RAREST_SHARE))
+    function = function_words(
+        functools.reduce(np.add, passes.map_ids(STAGE, numbering, company)), words, counts
+    )
+    roles = np.where(function.sure, _core.INSIDE, _core.ANYWHERE).astype(np.uint8)
+    roles[[not (word.isalnum() or any(map(str.isalnum, word))) for word in words]] = _core.NOWHERE
+    roles[counts < least] = _core.NOWHERE
+    grams = frequent_grams(passes, numbering, roles, tokens, least, resources)
+    chosen = grams["words"][_scores(grams, roles, counts) >= threshold]
+    lasts = chosen[np.arange(len(chosen)), (chosen >= 0).sum(axis=1) - 1]
+    chosen = chosen[~(function.possible[chosen[:, 0]] & function.possible[lasts])]
+    return tuple(tuple(words[i] for i in ids if i >= 0) for ids in chosen.tolist())
+
+
+def _scores(grams: Array, roles: Array, counts: Array) -> Array:
+    """The normalised PMI of each gram's two parts, where it is cut at its weakest place.
+
+    Function words at a cut belong to neither part, so each part is one word or another of the grams.
+    """
+    table, tokens, words = _core.Grams(), counts.sum(), grams["words"]
+    table.add(grams)
+
+    def log_share(parts: Array) -> Array:
+        if parts.shape[1] == 1:
+            return np.log(counts[parts[:, 0]] / tokens)
+        wanted = np.full(len(parts), -1, _core.GRAM)
+        wanted["words"][:, : parts.shape[1]] = parts
+        table.find(wanted)
+        return np.log(wanted["value"] / tokens)
+
+    lengths, is_inner = (words >= 0).sum(axis=1), roles[words] == _core.INSIDE
+    whole, scores = np.log(grams["value"] / tokens), np.full(len(grams), np.inf)
+    for end, start, length in itertools.combinations(range(MAX_WORDS + 1), 3):
+        is_cut = (lengths == length) & ~is_inner[:, end] & ~is_inner[:, start]
+        rows = np.flatnonzero(is_cut & is_inner[:, end + 1 : start].all(axis=1))
+        apart = log_share(words[rows, : end + 1]) + log_share(words[rows, start:length])
+        scores[rows] = np.minimum(scores[rows], apart / whole[rows] - 1)
+    return scores
+
+
+def _count_joined(grams: Array, size: int, chunks: Iterator[Array], resources: Resources) -> Array:
+    counts = np.zeros(size, np.int64)
+    for ids in joined_ids(grams, chunks):
+        _core.count_ids(ids, counts)
+    return counts
+
+
+def _settle(
+    passes: Passes, singles: list[str], phrases: Phrases, choice: WordChoice
+) -> tuple[list[str], Array, Phrases]:
+    """Gives up the phrases that miss the vocabulary, whose words may then join others, until none does."""
+    words = list(dict.fromkeys(itertools.chain(singles, map(joined, phrases), *phrases)))
+    numbering, grams = Numbering(words, keeps_places=True), grams_of(phrases, index_of(words))
+    kept = np.arange(len(phrases))
+    while True:
+        count = functools.partial(_count_joined, grams[kept], len(words))
+        counts = functools.reduce(np.add, passes.map_ids(STAGE, numbering, count))
+        stays = counts[grams["value"][kept] - 1] >= _least_count(counts, choice)
+        if stays.all():
+            break
+        kept = kept[stays]
+    frequent = np.flatnonzero(counts >= choice.min_count)
+    ordered, counts = in_order(
+        ([words[i].encode() for i in frequent.tolist()], counts[frequent]), choice.max_size
+    )
+    words = [word.decode() for word in ordered]
+    rows = index_of(words)
+    return (
+        words,
+        counts,
+        tuple(sorted((phrases[i] for i in kept.tolist()), key=lambda one: (rows[joined(one)], one))),
+    )
+
+
+def _least_count(counts: Array, choice: WordChoice) -> int:
+    """That which is sure of a place in the vocabulary."""
+    if choice.max_size is None or len(counts) <= choice.max_size:
+        return choice.min_count
+    return max(choice.min_count, int(np.sort(counts)[-choice.max_size - 1]) + 1)
