@@ -4,33 +4,43 @@ import codecs
 import os
 
 from glovec._io.reading import compression_in, read_blocks
-from glovec._text.corpus import TextFile, total_size
+from glovec._text.corpus import total_size
+from glovec._text.documents.files import container_in, is_json
+from glovec._text.documents.listing import File
 
 
-def split_files(files: list[TextFile], count: int, encoding: str) -> list[list[TextFile]]:
-    """Up to `count` parts of about one size, cut after line ends where a file allows it."""
-    parts: list[list[TextFile]] = [[] for _ in range(count)]
+def split_files(files: list[File], count: int, encoding: str) -> list[list[File]]:
+    """Up to `count` parts of about one size, cut between documents where a file allows it."""
+    parts: list[list[File]] = [[] for _ in range(count)]
     share, before = total_size(files) // count + 1, 0
-    # In UTF-16, and in encodings that shift, a reader cannot start just anywhere.
-    name = codecs.lookup(encoding).name
-    can_seek = not name.startswith(("utf-16", "utf-32", "utf-7", "iso2022", "hz"))
     for file in files:
-        path, size, start = os.path.abspath(file.path), file.size() or 0, 0
+        whole, size, start = file._replace(path=os.path.abspath(file.path)), file.size or 0, 0
         while start < size:
             part = (before + start) // share
-            stop = _line_start(path, (part + 1) * share - before, size) if can_seek else size
-            parts[part].append(TextFile(path) if (start, stop) == (0, size) else TextFile(path, start, stop))
+            offset = (part + 1) * share - before
+            stop = _cut_from(whole, offset, size) if offset < size else size
+            stretch = whole._replace(size=stop - start, start=start, stop=stop)
+            parts[part].append(whole if stop - start == size else stretch)
             start = stop
         before += size
     return [part for part in parts if part]
 
 
-def _line_start(path: str, offset: int, size: int) -> int:
-    with open(path, "rb") as file:
-        if offset < size and not compression_in(file):
-            file.seek(offset)
-            for block in read_blocks(file):
-                if (at := block.find(b"\n")) >= 0:
-                    return offset + at + 1
-                offset += len(block)
+def _cut_from(file: File, offset: int, size: int) -> int:
+    """The first place from `offset` on at which a reader can start."""
+    options = file.options
+    # In UTF-16, and in encodings that shift, a line end is not just a byte.
+    shifts = codecs.lookup(options.encoding).name.startswith(("utf-16", "utf-32", "utf-7", "iso2022", "hz"))
+    with open(file.path, "rb") as stream:
+        if container_in(stream):
+            return offset  # a member or a row group goes with the stretch in which it begins
+        if shifts or compression_in(stream) or options.unit != "line":
+            return size
+        if options.column is not None and not is_json(file, stream.peek().removeprefix(codecs.BOM_UTF8)):
+            return size  # a CSV file's line end may be inside quotes
+        stream.seek(offset)
+        for block in read_blocks(stream):
+            if (at := block.find(b"\n")) >= 0:
+                return offset + at + 1
+            offset += len(block)
     return size

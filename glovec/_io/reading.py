@@ -4,7 +4,7 @@ import codecs
 import importlib
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -15,8 +15,9 @@ from glovec._errors import bad_file
 from glovec._types import PathLike
 
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
-SIGNATURES = {"gzip": rb"\x1f\x8b", "bz2": rb"BZh\d(1AY&SY|\x17rE8P)", "lzma": rb"\xfd7zXZ"}
+SIGNATURES = re.compile(rb"(?P<gzip>\x1f\x8b)|(?P<bz2>BZh\d(?:1AY&SY|\x17rE8P))|(?P<lzma>\xfd7zXZ)")
 BLOCK_BYTES = 1 << 20
+NAME_THE_ENCODING = "name the file's encoding with encoding= (--encoding), such as 'latin-1', 'gb18030' or 'utf-16'"
 
 
 def compression_of(path: PathLike) -> str | None:
@@ -25,7 +26,8 @@ def compression_of(path: PathLike) -> str | None:
 
 def plain_suffix(path: PathLike) -> str:
     """The suffix that is left without the compression's."""
-    return (Path(path).with_suffix("") if compression_of(path) else Path(path)).suffix.lower()
+    stem, suffix = os.path.splitext(os.fspath(path).lower())
+    return os.path.splitext(stem)[1] if suffix in COMPRESSIONS else suffix
 
 
 def is_stream(path: PathLike) -> bool:
@@ -47,8 +49,8 @@ def unpacking(name: object) -> Iterator[None]:
 
 def compression_in(file: Any) -> str | None:
     """The module that unpacks a buffered file, going by its first bytes."""
-    start = file.peek(16)
-    return next((module for module, sign in SIGNATURES.items() if re.match(sign, start)), None)
+    found = SIGNATURES.match(file.peek(16))
+    return found.lastgroup if found else None
 
 
 @contextmanager
@@ -68,24 +70,29 @@ def read_blocks(stream: IO[bytes], size: int = BLOCK_BYTES) -> Iterator[bytes]:
 
 
 def as_utf8(
-    blocks: Iterable[bytes], name: object, encoding: str, errors: str = "strict", *, at_start: bool = True
+    blocks: Iterable[bytes],
+    name: object,
+    encoding: str,
+    errors: str = "strict",
+    *,
+    at_start: bool = True,
+    remedy: str = NAME_THE_ENCODING,
 ) -> Iterator[bytes]:
     """Text in `encoding` as UTF-8 with no byte-order mark. A block may end inside a character."""
     encoding = codecs.lookup(encoding).name.removesuffix("-sig")
     decoder = codecs.getincrementaldecoder(encoding)(errors)
-    remedy = "name the file's encoding with encoding= (--encoding), such as 'gb18030' or 'utf-16'"
     line = 1
 
     def convert(block: bytes) -> bytes:
         try:
             decoded = decoder.decode(block, final=not block)
-            text = block if encoding == "utf-8" else decoded.encode()
+            text = block if (encoding, errors) == ("utf-8", "strict") else decoded.encode()
         except UnicodeError as error:
             before = getattr(error, "object", b"")[: getattr(error, "start", 0)]
             lines = before.decode(encoding, "replace").count("\n") if before else 0
             raise bad_file(name, f"not {encoding} text; {remedy}", line + lines) from None
         if (at := text.find(0)) >= 0:
-            problem = f"holds a NUL byte, so it is not {encoding} text; {remedy}"
+            problem = f"holds a NUL byte, so it is not {encoding} text; {NAME_THE_ENCODING}"
             raise bad_file(name, problem, line + text.count(b"\n", 0, at))
         return text
 
@@ -94,20 +101,29 @@ def as_utf8(
         yield text.removeprefix(codecs.BOM_UTF8) if at_start else text
         at_start = False
         line += int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
-    yield convert(b"")
+    if rest := convert(b""):
+        yield rest
 
 
-def split_lines(blocks: Iterable[bytes]) -> Iterator[str]:
-    """The lines of UTF-8 text, without their LF, CRLF or CR."""
-    unfinished: list[bytes] = []
+def whole_lines(blocks: Iterable[bytes], check: Callable[[int], None] = lambda size: None) -> Iterator[bytes]:
+    """The same text in blocks that end at line ends. `check` sees the size of a line as it grows."""
+    unfinished = bytearray()
     for block in blocks:
         # A last CR may be half of a CRLF.
         cut = max(block.rfind(b"\n"), block.rfind(b"\r", 0, -1)) + 1
         if cut:
-            yield from map(bytes.decode, b"".join([*unfinished, block[:cut]]).splitlines())
+            yield b"".join((unfinished, memoryview(block)[:cut]))
             unfinished.clear()
-        unfinished.append(block[cut:])
-    yield from map(bytes.decode, b"".join(unfinished).splitlines())
+        unfinished += block[cut:]
+        check(len(unfinished))
+    if unfinished:
+        yield bytes(unfinished)
+
+
+def split_lines(blocks: Iterable[bytes]) -> Iterator[str]:
+    """The lines of UTF-8 text, without their LF, CRLF or CR."""
+    for block in whole_lines(blocks):
+        yield from map(bytes.decode, block.splitlines())
 
 
 def lines_in(file: IO[bytes], name: PathLike, encoding: str) -> Iterator[str]:

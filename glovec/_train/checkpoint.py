@@ -1,23 +1,29 @@
 """A run's two files: its state, rewritten after each epoch, and its counts, written once."""
 
+import hashlib
+import json
 import os
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from glovec._errors import FormatError, bad_file
+from glovec._errors import FormatError, bad_file, warn
 from glovec._io import native
 from glovec._io.forms import with_added_settings
+from glovec._io.reading import read_blocks
 from glovec._io.writing import remove_leftovers
 from glovec._matrix.matrix import Matrix
 from glovec._runtime.resources import Resources
-from glovec._text.corpus import Corpus
+from glovec._text import tokenizers
+from glovec._text.corpus import Corpus, total_size
+from glovec._text.documents.options import Options
 from glovec._train.state import State
 from glovec._types import PathLike
 from glovec._vectors.contents import Contents
 
-COUNTING_SETTINGS = ("window", "min_count", "max_vocab", "tokenizer", "encoding")
+COUNTING_SETTINGS = ("window", "min_count", "max_vocab", "tokenizer", "encoding", "phrases", "phrase_threshold")
+CHANGED = "changed"  # stands for the hash of files that changed while they were counted
 
 
 class Checkpoint:
@@ -26,7 +32,7 @@ class Checkpoint:
     ) -> None:
         """Refuses at once what can be refused without the corpus."""
         native.check_path(path)
-        self._path, self._counts_path = path, f"{os.fspath(path)}.counts"
+        self._path, self._counts_path = path, counts_path(path)
         self._settings, self._defaults = settings, defaults
         self.state = State.load(path, defaults) if os.path.exists(path) else None
         if self.state is not None:
@@ -39,16 +45,22 @@ class Checkpoint:
 
     def counts(self, corpus: Corpus, count: Callable[[], Matrix], resources: Resources) -> Matrix:
         """The saved counts of this corpus, or else those that `count` makes."""
-        settings = {name: self._settings[name] for name in COUNTING_SETTINGS}
+        settings = {name: self._settings[name] for name in COUNTING_SETTINGS if name in self._settings}
+        # Where Python makes the tokens, the files alone do not tell what was counted.
+        corpus.wants_digest = not corpus.is_on_disk or tokenizers.segmenter_of(corpus.tokenizer) is not None
         if os.path.exists(self._counts_path):
             counts = Matrix.load(self._counts_path, resources.threads)
             _compare(self._counts_path, with_added_settings(counts.origin, self._defaults), settings)
-            if counts.origin.get("corpus") != corpus.fingerprint(resources):
-                raise _refusal(self._counts_path, "another corpus")
+            if difference := _difference(counts, corpus, count, resources):
+                raise _refusal(self._counts_path, difference)
             return counts
+        files = _hash_files(corpus, resources) if corpus.is_on_disk else None
         counts = count()
         self.check(counts, resources)
-        counts.origin = settings | {"corpus": corpus.fingerprint(resources)}
+        if files is not None and files != _hash_files(corpus, resources):
+            warn("the corpus changed while it was counted, so this run goes on, but cannot be resumed")
+            files = CHANGED
+        counts.origin = settings | {"corpus": files or corpus.digest, "tokens": files and corpus.digest}
         counts.save(self._counts_path, durable=True)
         return counts
 
@@ -61,6 +73,51 @@ class Checkpoint:
 
     def save(self, state: State) -> None:
         state.save(self._path, durable=True)
+
+
+def counts_path(checkpoint: PathLike) -> str:
+    return f"{os.fspath(checkpoint)}.counts"
+
+
+def _difference(saved: Matrix, corpus: Corpus, count: Callable[[], Matrix], resources: Resources) -> str | None:
+    """What sets the saved counts apart from those of this corpus."""
+    if saved.origin.get("corpus") == CHANGED:
+        return "a corpus that changed while it was counted"
+    fingerprint = _hash_files(corpus, resources) if corpus.is_on_disk else _hash_tokens(corpus, resources)
+    if saved.origin.get("corpus") != fingerprint:
+        return "another corpus" if corpus.is_on_disk else "another corpus or tokenizer"
+    if not (corpus.is_on_disk and corpus.wants_digest):
+        return None
+    if saved.origin.get("tokens"):
+        is_same = saved.origin["tokens"] == _hash_tokens(corpus, resources)
+    else:  # a cluster's workers made the tokens, or a release that kept no hash of them
+        fresh = count()
+        is_same = fresh.vocabulary.words == saved.vocabulary.words and (
+            fresh.survey(resources.threads).digest() == saved.survey(resources.threads).digest()
+        )
+    return None if is_same else "a tokenizer that gave other tokens"
+
+
+def _hash_tokens(corpus: Corpus, resources: Resources) -> str | None:
+    for _ in corpus.chunks(resources, "checking"):
+        pass
+    return corpus.digest
+
+
+def _hash_files(corpus: Corpus, resources: Resources) -> str:
+    """Covers their bytes, and the choices that decide which text is taken from them."""
+    digest, plain = hashlib.sha256(), Options(encoding=corpus.encoding)
+    with resources.bar("checking", total_size(corpus.files), "B") as bar:
+        for file in corpus.files:
+            if file.options != plain:
+                chosen = vars(file.options) | {"id_column": None}
+                digest.update(json.dumps(chosen, default=int).encode())
+            digest.update(b"%d:" % (file.size or 0))
+            with open(file.path, "rb") as stream:
+                for block in read_blocks(stream, 1 << 16):
+                    digest.update(block)
+                    bar.advance(len(block))
+    return digest.hexdigest()
 
 
 def _refusal(path: PathLike, difference: str) -> FormatError:

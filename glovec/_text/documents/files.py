@@ -1,0 +1,105 @@
+"""Opens a file of any format, and hands it to that format's reader."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from contextlib import nullcontext
+from typing import IO, Any
+
+from glovec._errors import bad_file
+from glovec._io.reading import NAME_THE_ENCODING, as_utf8, decompressed, plain_suffix, unpacking
+from glovec._text.documents import delimited, json_lines
+from glovec._text.documents.columns import gathered
+from glovec._text.documents.listing import File, is_wanted, nothing_wanted
+from glovec._text.documents.mistakes import check_text, refuse_other_formats
+from glovec._text.documents.options import Pass, Rows
+from glovec._text.documents.parquet import parquet_rows
+from glovec._text.documents.plain import Text
+
+FIRST_BLOCK_BYTES = 1 << 17
+CONTAINERS = re.compile(rb"(?P<zip>PK\x03\x04|PK\x05\x06)|(?P<parquet>PAR1\x15)")
+OFFICE_MEMBERS = {"[Content_Types].xml", "META-INF/manifest.xml", "META-INF/container.xml"}
+BAD_BYTES_REMEDY = (
+    f"{NAME_THE_ENCODING}, or read past a few bad bytes with Documents(..., errors='replace') (--errors replace)"
+)
+
+
+def container_in(stream: Any) -> str | None:
+    """Says "zip" or "parquet", going by the first bytes. Both have their contents listed at the end."""
+    found = CONTAINERS.match(stream.peek(8))
+    return found.lastgroup if found and stream.seekable() else None
+
+
+def is_json(file: File, start: bytes) -> bool:
+    """Whether a table that starts with this text is JSON Lines."""
+    return plain_suffix(file.path) not in (".csv", ".tsv") and start.lstrip()[:1] in (b"{", b"[")
+
+
+def pieces_of(file: File, reading: Pass) -> Iterator[Text | Rows]:
+    opened = nullcontext(file.stream) if file.stream else open(file.path, "rb", FIRST_BLOCK_BYTES >> 4)  # noqa: SIM115
+    with opened as stream:
+        with unpacking(file):
+            container = container_in(stream)
+        if container == "parquet":
+            yield from parquet_rows(stream, file, reading)
+        elif container == "zip" and not (file.stream and file.in_folder):
+            yield from _members(stream, file, reading)
+        else:
+            yield from _decoded(_blocks(stream, file, reading), file, reading)
+
+
+def _blocks(raw: IO[bytes], file: File, reading: Pass) -> Iterator[bytes]:
+    """Small blocks come first: their tokens are mostly new, and one thread adds those."""
+    with unpacking(file), decompressed(raw, file.path) as stream:
+        if file.start:
+            raw.seek(file.start)
+        position, size = file.start, min(reading.most, FIRST_BLOCK_BYTES)
+        while block := stream.read(size if file.stop is None else min(size, file.stop - position)):
+            if not position:
+                refuse_other_formats(block, file)
+            yield block
+            step = raw.tell() - position if stream is not raw and raw.seekable() else len(block)
+            reading.advance(step)
+            position, size = position + step, min(reading.most, 2 * size)
+
+
+def _decoded(blocks: Iterator[bytes], file: File, reading: Pass) -> Iterator[Text | Rows]:
+    options = file.options
+    blocks = as_utf8(
+        blocks, file, options.encoding, options.errors, at_start=not file.start, remedy=BAD_BYTES_REMEDY
+    )
+    start = next(blocks, b"")
+    text = Text(file, itertools.chain([start], blocks))
+    if options.column is None:
+        check_text(start, file, reading)
+        yield text
+    elif file.start or is_json(file, start):  # no other table is read from the middle
+        yield from gathered(json_lines.records(text.lines(reading), file), str(file), options, reading.most)
+    elif start:
+        records = delimited.records(text.lines(reading, with_ends=True), file, options.column, reading)
+        yield from gathered(records, file.path, options, reading.most)
+
+
+def _members(stream: IO[bytes], file: File, reading: Pass) -> Iterator[Text | Rows]:
+    import zipfile  # which is slow to import
+
+    archive = _unzipped(file, zipfile.ZipFile, stream)
+    if not OFFICE_MEMBERS.isdisjoint(archive.namelist()):
+        raise bad_file(file, "is a spreadsheet or a formatted document, not text; save it as CSV or plain text")
+    members = [one for one in archive.infolist() if not one.is_dir() and is_wanted(one.filename, file.options)]
+    if not members and not file.in_folder:
+        raise nothing_wanted(file.path, file.options)
+    for member in sorted(members, key=lambda one: one.filename.split("/")):
+        if file.has(member.header_offset):
+            with _unzipped(file, archive.open, member) as inner:
+                inside = File(f"{file.path}/{member.filename}", file.options, in_folder=True, stream=inner)
+                yield from pieces_of(inside, reading.unwatched())
+            reading.advance(member.compress_size)
+
+
+def _unzipped(file: File, opener: Any, what: Any) -> Any:
+    try:
+        with unpacking(file.path):
+            return opener(what)
+    except (RuntimeError, OSError, UnicodeError, OverflowError) as error:  # such as for a password
+        raise bad_file(file.path, f"cannot be unpacked ({error}); unpack it with another program") from None

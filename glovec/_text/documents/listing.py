@@ -1,0 +1,100 @@
+"""Finds the files that a path stands for."""
+
+import errno
+import os
+import stat
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import IO, NamedTuple
+
+from glovec._errors import bad_file, shorten
+from glovec._io.reading import plain_suffix
+from glovec._text.documents.options import Options
+from glovec._types import PathLike
+
+TEXT_TABLES = (".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".json")
+TABLES = (*TEXT_TABLES, ".parquet", ".pq", ".zip")
+HIDDEN_BY_SYSTEMS = ("__MACOSX", "Thumbs.db", "desktop.ini")
+
+
+class File(NamedTuple):
+    """A file, an open stream, or the lines, members or row groups that begin in a stretch of a file."""
+
+    path: str
+    options: Options
+    size: int | None = None  # of the stretch; a pipe has none
+    in_folder: bool = False
+    start: int = 0
+    stop: int | None = None
+    stream: IO[bytes] | None = None
+
+    def has(self, offset: int) -> bool:
+        return self.start <= offset and (self.stop is None or offset < self.stop)
+
+    def __str__(self) -> str:
+        return f"{self.path} from byte {self.start}" if self.start else self.path
+
+
+def files_at(path: PathLike, options: Options) -> list[File]:
+    name = os.fspath(path)
+    if not os.path.exists(name):
+        _explain_absence(path)
+    status = os.stat(name)
+    if not stat.S_ISDIR(status.st_mode):
+        return [File(name, options, status.st_size if stat.S_ISREG(status.st_mode) else None)]
+    if not (found := list(_walk(name, "", options, set()))):
+        raise nothing_wanted(name, options)
+    return found
+
+
+def _explain_absence(path: PathLike) -> None:
+    if isinstance(path, str) and len(path.split(maxsplit=3)) > 3:
+        remedy = "a str is a path, so give text as a list of documents, such as text.splitlines()"
+    elif "*" in os.fspath(path):
+        remedy = "give a folder, and choose its files with Documents(folder, pattern=) (--pattern)"
+    else:
+        return
+    raise FileNotFoundError(errno.ENOENT, f"no file is named {shorten(os.fspath(path))}; {remedy}")
+
+
+def _walk(folder: str, prefix: str, options: Options, seen: set[str]) -> Iterator[File]:
+    """Follows links, but enters no folder twice."""
+    if (real := os.path.realpath(folder)) in seen:
+        return
+    seen.add(real)
+    for name in sorted(os.listdir(folder)):
+        if _is_hidden(name):
+            continue
+        path = os.path.join(folder, name)
+        try:
+            status = os.stat(path)
+        except FileNotFoundError:  # a link to nothing
+            continue
+        if stat.S_ISDIR(status.st_mode):
+            yield from _walk(path, f"{prefix}{name}/", options, seen)
+        elif stat.S_ISREG(status.st_mode) and is_wanted(prefix + name, options):
+            yield File(path, options, status.st_size, in_folder=True)
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(".") or name in HIDDEN_BY_SYSTEMS
+
+
+def is_wanted(inner: str, options: Options) -> bool:
+    """Whether to read the file at this path inside a folder or zip."""
+    parts = inner.removeprefix("./").split("/")
+    if any(map(_is_hidden, parts)):
+        return False
+    if (pattern := options.pattern) is None:
+        return options.column is None or plain_suffix(inner) in TABLES
+    if "/" not in pattern:
+        return fnmatchcase(parts[-1], pattern)
+    return fnmatchcase(inner, pattern) or fnmatchcase(inner, pattern.replace("**/", ""))
+
+
+def nothing_wanted(name: object, options: Options) -> ValueError:
+    if options.pattern is not None:
+        return bad_file(name, f"has no file that matches pattern={options.pattern!r}")
+    if options.column is not None:
+        return bad_file(name, "has no CSV, TSV, JSON Lines or Parquet file; name some with pattern= (--pattern)")
+    return bad_file(name, "has no files, or only hidden ones")

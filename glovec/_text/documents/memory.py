@@ -1,0 +1,81 @@
+"""The values of a source that is not a file: a data frame, a column, records, or any iterable."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from glovec._errors import shorten
+from glovec._text.documents.columns import COST_OF_A_ROW, choose_columns, gathered, weight_of
+from glovec._text.documents.json_lines import fields
+from glovec._text.documents.options import Options, Pass, Rows
+from glovec._text.documents.values import as_list
+
+SLICE_ROWS = 256
+
+
+def columns_of(source: Any, options: Options) -> list[Any] | None:
+    """A table's column of text, and then that of ids if it is asked for. None if it is no table."""
+    if hasattr(source, "collect_schema") and hasattr(source, "collect"):  # Polars's LazyFrame
+        names = source.collect_schema().names()
+        chosen = [names[position] for position in choose_columns("the table", names, options)]
+        return list(map(source.select(dict.fromkeys(chosen).keys()).collect().get_column, chosen))
+    if isinstance(source, Mapping) and options.column is not None:
+        names = list(source)
+    elif getattr(source, "ndim", 0) == 1 and not getattr(source.dtype, "names", None):
+        return None  # a Series has its labels for attributes
+    elif hasattr(source, "column_names") or hasattr(source, "columns"):
+        if not hasattr(source, "__len__"):
+            return None
+        names = list(source.column_names if hasattr(source, "column_names") else source.columns)
+    elif getattr(source, "ndim", 0) == 2 and (source.shape[1] == 1 or options.column is not None):
+        return [source[:, position] for position in choose_columns("the array", range(source.shape[1]), options)]
+    else:
+        return None
+    return [source[names[position]] for position in choose_columns("the table", names, options)]
+
+
+def column_rows(columns: list[Any], reading: Pass) -> Iterator[Rows]:
+    """A slice at a time, since Arrow's strings are copied as they become Python's."""
+    start, count = 0, min(reading.rows, SLICE_ROWS)
+    while start < len(columns[0]):
+        texts, *ids = (as_list(getattr(one, "iloc", one)[start : start + count]) for one in columns)
+        yield Rows(texts, ids[0] if ids else None)
+        size = sum(map(weight_of, texts[::16])) * 16 + COST_OF_A_ROW * len(texts)
+        start, count = start + count, max(1, min(reading.rows, 4 * count, count * reading.most // size))
+
+
+def rows_of(source: Iterable[Any], options: Options, reading: Pass) -> Iterator[Rows]:
+    if options.column is not None:
+        records = fields(enumerate(map(_as_record, source)), "the list of records", options)
+        for rows in gathered(records, "", options, reading.most):
+            yield Rows(rows.documents, rows.ids)
+    elif isinstance(source, list | tuple):
+        for start in range(0, len(source), reading.rows):
+            yield Rows(list(source[start : start + reading.rows]))
+    elif hasattr(source, "__getitem__") and any(hasattr(source, name) for name in ("dtype", "to_pylist")):
+        yield from column_rows([source], reading)
+    else:
+        rest = iter(source)
+        while taken := _take(itertools.islice(rest, reading.rows), reading.most):
+            yield Rows(taken)
+
+
+def _take(values: Iterator[Any], most: int) -> list[Any]:
+    taken, size = [], 0
+    for value in values:
+        if isinstance(value, Iterator):  # which may depend on the source, as those of groupby do
+            value = list(value)
+        taken.append(value)
+        if (size := size + weight_of(value)) >= most:
+            break
+    return taken
+
+
+def _as_record(row: Any) -> Any:
+    if isinstance(row, Mapping):
+        return row
+    if hasattr(row, "_asdict"):
+        return row._asdict()
+    if isinstance(row, list | tuple):
+        return dict(enumerate(row))
+    raise TypeError(f"column= is for tables and records, such as dicts, not for {shorten(row)}; leave it out")
