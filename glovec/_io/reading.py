@@ -17,7 +17,9 @@ from glovec._types import PathLike
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 SIGNATURES = re.compile(rb"(?P<gzip>\x1f\x8b)|(?P<bz2>BZh\d(?:1AY&SY|\x17rE8P))|(?P<lzma>\xfd7zXZ)")
 BLOCK_BYTES = 1 << 20
-NAME_THE_ENCODING = "name the file's encoding with encoding= (--encoding), such as 'latin-1', 'gb18030' or 'utf-16'"
+NAME_THE_ENCODING = (
+    "name the file's encoding with encoding= (--encoding), such as 'latin-1', 'gb18030' or 'utf-16'"
+)
 
 
 def compression_of(path: PathLike) -> str | None:

@@ -82,7 +82,9 @@ class Corpus:
                     yield from _packed(_segmented(rows, segment, reading), reading.most)
                     continue
                 for are_strings, run in itertools.groupby(rows.documents, str.__instancecheck__):
-                    yield from self._as_lines(list(run), reading.most) if are_strings else _packed(run, reading.most)
+                    yield from (
+                        self._as_lines(list(run), reading.most) if are_strings else _packed(run, reading.most)
+                    )
 
     def _as_lines(self, documents: list[str], most: int) -> Iterator[Chunk]:
         rule = tokenizers.RULES[str(self.tokenizer)]

@@ -22,7 +22,15 @@ from glovec._train.state import State
 from glovec._types import PathLike
 from glovec._vectors.contents import Contents
 
-COUNTING_SETTINGS = ("window", "min_count", "max_vocab", "tokenizer", "encoding", "phrases", "phrase_threshold")
+COUNTING_SETTINGS = (
+    "window",
+    "min_count",
+    "max_vocab",
+    "tokenizer",
+    "encoding",
+    "phrases",
+    "phrase_threshold",
+)
 CHANGED = "changed"  # stands for the hash of files that changed while they were counted
 
 
@@ -79,7 +87,9 @@ def counts_path(checkpoint: PathLike) -> str:
     return f"{os.fspath(checkpoint)}.counts"
 
 
-def _difference(saved: Matrix, corpus: Corpus, count: Callable[[], Matrix], resources: Resources) -> str | None:
+def _difference(
+    saved: Matrix, corpus: Corpus, count: Callable[[], Matrix], resources: Resources
+) -> str | None:
     """What sets the saved counts apart from those of this corpus."""
     if saved.origin.get("corpus") == CHANGED:
         return "a corpus that changed while it was counted"

@@ -142,7 +142,12 @@ def reader_of(source: Any, encoding: str = "utf-8-sig") -> Reader:
 
 def sentences_of(source: Any, encoding: str = "utf-8-sig") -> Reader:
     """A str is one sentence, and the rows of an array are not lists of tokens unless they hold integers."""
-    if isinstance(source, np.ndarray) and source.ndim == 2 and source.shape[1] != 1 and source.dtype.kind not in "iu":
+    if (
+        isinstance(source, np.ndarray)
+        and source.ndim == 2
+        and source.shape[1] != 1
+        and source.dtype.kind not in "iu"
+    ):
         raise ValueError(
             f"expected one column of sentences, not {source.shape[1]}; choose it with glovec.Documents(array, column=)"
         )

@@ -108,7 +108,9 @@ def records(lines: Iterator[str], file: File, column: Column, reading: Pass) -> 
     layout = _layout(head, file, column)
     width, chosen = len(layout.names), choose_columns(file, layout.names, file.options)
     padded = file.options.header and f"{layout.separator} " in head[layout.title_lines]
-    rows = _rows(_Lines(itertools.chain(head[layout.title_lines :], lines), file, reading), layout, file, padded)
+    rows = _rows(
+        _Lines(itertools.chain(head[layout.title_lines :], lines), file, reading), layout, file, padded
+    )
     header = next(rows)[1] if file.options.header else None
     for line, row in rows:
         if len(row) != width or width == 1:
@@ -126,6 +128,7 @@ def _fitted(row: list[str], width: int, file: File, line: int, reading: Pass) ->
         raise bad_file(file, f"has {len(row)} cells where the first row has {width}; {remedy}", line)
     if len(row) < width:
         reading.warn_once(
-            "short row", f"{file}, line {line}: has only {len(row)} of {width} cells, yet counts as a row; {remedy}"
+            "short row",
+            f"{file}, line {line}: has only {len(row)} of {width} cells, yet counts as a row; {remedy}",
         )
     return row + [""] * (width - len(row))

@@ -19,9 +19,7 @@ from glovec._text.documents.plain import Text
 FIRST_BLOCK_BYTES = 1 << 17
 CONTAINERS = re.compile(rb"(?P<zip>PK\x03\x04|PK\x05\x06)|(?P<parquet>PAR1\x15)")
 OFFICE_MEMBERS = {"[Content_Types].xml", "META-INF/manifest.xml", "META-INF/container.xml"}
-BAD_BYTES_REMEDY = (
-    f"{NAME_THE_ENCODING}, or read past a few bad bytes with Documents(..., errors='replace') (--errors replace)"
-)
+BAD_BYTES_REMEDY = f"{NAME_THE_ENCODING}, or read past a few bad bytes with Documents(..., errors='replace') (--errors replace)"
 
 
 def container_in(stream: Any) -> str | None:
@@ -85,8 +83,12 @@ def _members(stream: IO[bytes], file: File, reading: Pass) -> Iterator[Text | Ro
 
     archive = _unzipped(file, zipfile.ZipFile, stream)
     if not OFFICE_MEMBERS.isdisjoint(archive.namelist()):
-        raise bad_file(file, "is a spreadsheet or a formatted document, not text; save it as CSV or plain text")
-    members = [one for one in archive.infolist() if not one.is_dir() and is_wanted(one.filename, file.options)]
+        raise bad_file(
+            file, "is a spreadsheet or a formatted document, not text; save it as CSV or plain text"
+        )
+    members = [
+        one for one in archive.infolist() if not one.is_dir() and is_wanted(one.filename, file.options)
+    ]
     if not members and not file.in_folder:
         raise nothing_wanted(file.path, file.options)
     for member in sorted(members, key=lambda one: one.filename.split("/")):

@@ -32,7 +32,9 @@ def _parsed(lines: Iterable[str], file: File) -> Iterator[tuple[int, Any]]:
         except (ValueError, RecursionError) as error:
             if not text.strip():
                 continue
-            raise bad_file(file, f"is not JSON ({getattr(error, 'msg', 'too large')}); {REMEDY}", line) from None
+            raise bad_file(
+                file, f"is not JSON ({getattr(error, 'msg', 'too large')}); {REMEDY}", line
+            ) from None
         if not isinstance(record, dict):
             raise bad_file(file, f"is not a JSON object; {REMEDY}", line)
         yield line, record

@@ -96,5 +96,7 @@ def nothing_wanted(name: object, options: Options) -> ValueError:
     if options.pattern is not None:
         return bad_file(name, f"has no file that matches pattern={options.pattern!r}")
     if options.column is not None:
-        return bad_file(name, "has no CSV, TSV, JSON Lines or Parquet file; name some with pattern= (--pattern)")
+        return bad_file(
+            name, "has no CSV, TSV, JSON Lines or Parquet file; name some with pattern= (--pattern)"
+        )
     return bad_file(name, "has no files, or only hidden ones")

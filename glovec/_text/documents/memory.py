@@ -28,7 +28,9 @@ def columns_of(source: Any, options: Options) -> list[Any] | None:
             return None
         names = list(source.column_names if hasattr(source, "column_names") else source.columns)
     elif getattr(source, "ndim", 0) == 2 and (source.shape[1] == 1 or options.column is not None):
-        return [source[:, position] for position in choose_columns("the array", range(source.shape[1]), options)]
+        return [
+            source[:, position] for position in choose_columns("the array", range(source.shape[1]), options)
+        ]
     else:
         return None
     return [source[names[position]] for position in choose_columns("the table", names, options)]

@@ -92,7 +92,9 @@ class Converter:
             for value in rows.documents:
                 if (document := as_document(value, options)) is None:
                     if not self._missing:
-                        self._first_missing = rows.place(len(documents)) or f"row {self._rows + len(documents)}"
+                        self._first_missing = (
+                            rows.place(len(documents)) or f"row {self._rows + len(documents)}"
+                        )
                     self._missing += 1
                 elif rows.name is not None and not isinstance(document, str):
                     "".join(document)  # raises for a token that is no str, while its place is known
