@@ -11,7 +11,7 @@ from typing import Any
 
 from glovec._errors import import_extra
 from glovec._runtime.machine import allowed_cores
-from glovec._runtime.resources import Resources
+from glovec._runtime.resources import Resources, default_budget
 from glovec._types import PathLike
 
 distributed = import_extra("distributed", "distributed")
@@ -38,9 +38,11 @@ class Limits:
         # Dask sets OMP_NUM_THREADS to 1 for every worker, since it expects a task on each thread.
         threads = self.threads or min(worker.state.nthreads, allowed_cores())
         resources = Resources.resolve(threads, self.memory, self.temp_dir)
-        if self.memory is None and worker.memory_manager.memory_limit:
-            share = int(WORKER_MEMORY_SHARE * worker.memory_manager.memory_limit)
-            resources = replace(resources, memory=min(resources.memory, share))
+        if self.memory is None and (limit := worker.memory_manager.memory_limit):
+            left = default_budget(limit - worker.monitor.get_process_memory())
+            resources = replace(
+                resources, memory=min(resources.memory, left, int(WORKER_MEMORY_SHARE * limit))
+            )
         return resources
 
 

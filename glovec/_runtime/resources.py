@@ -15,8 +15,8 @@ LEAST_DEFAULT_MEMORY = 16_000_000  # a container may be past memory.high, and st
 MIN_MEMORY = 64_000
 
 
-def default_budget() -> int:
-    return max(int(DEFAULT_MEMORY_SHARE * available_memory()), LEAST_DEFAULT_MEMORY)
+def default_budget(available: int) -> int:
+    return max(int(DEFAULT_MEMORY_SHARE * available), LEAST_DEFAULT_MEMORY)
 
 
 def parse_size(size: int | float | str) -> int:
@@ -69,7 +69,7 @@ class Resources:
     ) -> Self:
         if temp_dir is not None and not os.path.isdir(temp_dir):
             raise NotADirectoryError(f"temp_dir {os.fspath(temp_dir)!r} is not a folder")
-        budget = default_budget() if memory is None else parse_size(memory)
+        budget = default_budget(available_memory()) if memory is None else parse_size(memory)
         return cls(
             resolve_threads(threads), budget, temp_dir, wants_bars(progress), Asked(threads, memory, temp_dir)
         )
