@@ -4,11 +4,11 @@ import functools
 import operator
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from glovec._cluster.tasks import Limits
+from glovec._cluster.tasks import Kept, Limits
 from glovec._cluster.tiles import ClusterTiles, Group, Groups, group_blocks, send_tiles
 from glovec._cluster.workers import Cluster, Task
 from glovec._matrix.tiles import Tiles
@@ -22,6 +22,8 @@ from glovec._types import Array
 
 FETCH_SECONDS = 60  # at most this much, and an epoch, is lost with a worker
 
+Result = TypeVar("Result")
+
 
 def _phases(groups: list[range]) -> Array:
     return ring_phases(np.repeat(np.arange(len(groups)), list(map(len, groups))))
@@ -29,19 +31,21 @@ def _phases(groups: list[range]) -> Array:
 
 def _run_phase(
     group: Group,
-    contexts: Array,
-    words: Array,
+    rows: tuple[Array, Array],
+    visiting: Array,
     groups: list[range],
     phase: int,
     first_word: int,
     shape: RowShape,
     step: Step,
     resources: Resources,
-) -> tuple[Array, Array, Array]:
+) -> Kept:
+    """Trains the contexts of `rows` with the `visiting` words, and keeps both as the new rows."""
     # Dask may run a task again, so its inputs must not change.
-    contexts, words = copy_of(contexts), copy_of(words)
+    words, contexts = copy_of(visiting), copy_of(rows[CONTEXT])
     sweep = Sweep(group.tiles, _phases(groups) == phase, shape, resources.threads, resources.memory // 2)
-    return contexts, words, sweep.run(step, contexts, words, first_word)
+    losses = sweep.run(step, contexts, words, first_word)
+    return Kept((words, contexts), losses, words.nbytes + contexts.nbytes)
 
 
 class ClusterEngine:
@@ -58,8 +62,8 @@ class ClusterEngine:
             self._groups = Groups(cluster, self._limits, send)
         self._cluster, self._layout, self._parameters = self._groups.cluster, tiles.layout, parameters
         self._sizes = np.array([np.diff(strip.bounds) for strip in tiles.strips])
-        self._blocks: list[list[Task]] = []  # by side and group
-        self._beside: list[Task] = []  # the groups that the blocks were sent to
+        self._rows: list[Task] = []  # for each group, its blocks of words and of contexts
+        self._beside: list[Task] = []  # the groups that the rows were sent to
         self._unfetched: list[Step] = []
         self._fetched_at = time.monotonic()
 
@@ -73,73 +77,77 @@ class ClusterEngine:
             advance(max(done - shown, 0))
             shown = max(done, shown)
 
-        losses = self._on_blocks(lambda blocks: self._epoch(blocks, step, advance_once))
+        losses = self._surviving(lambda: self._epoch(step, advance_once))
         self._unfetched.append(step)
         return losses
 
     def fetch(self) -> None:
         if self._unfetched:
             # All arrive before any is written, since a loss on the way needs the old ones.
-            sides = self._on_blocks(lambda blocks: [self._cluster.gather(side) for side in blocks])
+            sides = self._surviving(
+                lambda: [self._cluster.gather(self._side(side)) for side in (WORD, CONTEXT)]
+            )
             for side, arrays in zip(self._parameters.blocks, sides, strict=True):
                 np.concatenate(arrays, out=side)
         self._unfetched, self._fetched_at = [], time.monotonic()
 
     def changed(self) -> None:
-        self._blocks = []
+        self._rows = []
 
-    def _on_blocks(self, action: Callable[[list[list[Task]]], Any]) -> Any:
-        def attempt() -> Any:
-            blocks, self._blocks = self._blocks, []  # an action that fails leaves them in mid-epoch
-            if self._beside is not (groups := self._groups.current()):
-                blocks, self._beside = [], groups
-            blocks = blocks or self._replayed()
-            result = action(blocks)
-            self._blocks = blocks
-            return result
+    def _surviving(self, action: Callable[[], Result]) -> Result:
+        def attempt() -> Result:
+            try:
+                self._prepare()
+                return action()
+            except BaseException:
+                self._rows = []  # they may be in mid-epoch
+                raise
 
         return self._cluster.surviving(attempt)
 
-    def _replayed(self) -> list[list[Task]]:
-        placed = list(zip(self._beside, group_blocks(self._layout, len(self._beside)), strict=True))
-        blocks = [
-            [self._cluster.send(group.worker, side[own.start : own.stop].copy()) for group, own in placed]
-            for side in self._parameters.blocks
-        ]
-        for step in self._unfetched:
-            self._epoch(blocks, step, lambda done: None)
-        return blocks
+    def _prepare(self) -> None:
+        if self._beside is not (groups := self._groups.current()):
+            self._rows, self._beside = [], groups
+        if not self._rows:
+            for group, own in zip(groups, group_blocks(self._layout, len(groups)), strict=True):
+                rows = tuple(side[own.start : own.stop].copy() for side in self._parameters.blocks)
+                self._rows.append(self._cluster.send(group.worker, rows))
+            for step in self._unfetched:
+                self._epoch(step, lambda done: None)
 
-    def _epoch(self, blocks: list[list[Task]], step: Step, report: Callable[[int], None]) -> Array:
-        """Puts the tasks of the new blocks in place of the old."""
-        cluster, count = self._cluster, len(self._beside)
-        groups, words, contexts = group_blocks(self._layout, count), blocks[WORD], blocks[CONTEXT]
-        steps = [cluster.send(group.worker, step) for group in self._beside]  # it may hold large arrays
-        losses_by_phase: list[list[Task]] = [[] for _ in range(count + 1)]
-        for phase, tasks in enumerate(losses_by_phase):
-            for own, group in enumerate(self._beside):
-                other = (own + phase) % count
-                task = cluster.submit(
-                    group.worker,
-                    _run_phase,
-                    group,
-                    contexts[own],
-                    words[other],
-                    groups,
-                    phase,
-                    groups[other].start,
-                    self._parameters.shape,
-                    steps[own],
-                    self._limits,
-                )
-                contexts[own], words[other], loss = (
-                    cluster.submit(group.worker, operator.getitem, task, i) for i in range(3)
-                )
-                tasks.append(loss)
-        del task
+    def _side(self, side: int) -> list[Task]:
+        return [self._cluster.submit(rows.worker, operator.getitem, rows, side) for rows in self._rows]
+
+    def _epoch(self, step: Step, report: Callable[[int], None]) -> Array:
+        groups = group_blocks(self._layout, len(self._rows))
+        steps = [self._cluster.send(rows.worker, step) for rows in self._rows]  # it may hold large arrays
         losses, phases = np.zeros(self._sizes.shape), _phases(groups)
-        for phase, tasks in enumerate(losses_by_phase):
-            for own, loss in enumerate(cluster.gather(tasks)):
-                losses[np.ix_(groups[own], groups[(own + phase) % count])] += loss
+        self._start_phase(0, groups, steps)
+        for phase in range(len(groups) + 1):
+            running = self._rows
+            if phase < len(groups):
+                self._start_phase(phase + 1, groups, steps)  # so that no worker waits for the client
+            for own, loss in enumerate(self._cluster.gather(running)):
+                losses[np.ix_(groups[own], groups[(own + phase) % len(groups)])] += loss
             report(int(self._sizes[phases <= phase].sum()))
         return losses
+
+    def _start_phase(self, phase: int, groups: list[range], steps: list[Task]) -> None:
+        """A worker begins with its own words, and then takes those that the next one has just had."""
+        words, count = self._side(WORD), len(groups)
+        self._rows = [
+            self._cluster.submit(
+                group.worker,
+                _run_phase,
+                group,
+                self._rows[own],
+                words[(own + 1) % count if phase else own],
+                groups,
+                phase,
+                groups[(own + phase) % count].start,
+                self._parameters.shape,
+                steps[own],
+                self._limits,
+            )
+            for own, group in enumerate(self._beside)
+        ]
