@@ -22,7 +22,7 @@ from glovec._types import CorpusLike, Tokenizer
 MAX_CHUNK_BYTES = 1 << 21
 MAX_UNBROKEN_BYTES = 1 << 26
 BYTES_PER_TOKEN = 16  # what a listed token counts for in a chunk
-# A document that is held whole may take this share of the budget. Tokens in Python take twenty times its size.
+# The share of the budget for a document that is held whole. Python's tokens take twenty times its size.
 DOCUMENT_SHARE, SEGMENTED_SHARE, LEAST_DOCUMENT_ROOM = 1 / 8, 1 / 32, 1 << 20
 
 
@@ -63,6 +63,10 @@ class Corpus:
                     inspected = True
                 yield chunk
 
+    def first_chunk(self) -> bytes:
+        """About 100 KB, the same on any machine."""
+        return next((chunk.text for chunk in _joined(self._read(Pass(1 << 17)), 1 << 17)), b"")
+
     def _digested(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         digest = hashlib.sha256()
         for chunk in chunks:
@@ -81,10 +85,9 @@ class Corpus:
                 if segment:
                     yield from _packed(_segmented(rows, segment, reading), reading.most)
                     continue
-                for are_strings, run in itertools.groupby(rows.documents, str.__instancecheck__):
-                    yield from (
-                        self._as_lines(list(run), reading.most) if are_strings else _packed(run, reading.most)
-                    )
+                for are_strings, run in itertools.groupby(rows.documents, lambda one: isinstance(one, str)):
+                    pack = self._as_lines if are_strings else _packed
+                    yield from pack(list(run), reading.most)
 
     def _as_lines(self, documents: list[str], most: int) -> Iterator[Chunk]:
         rule = tokenizers.RULES[str(self.tokenizer)]

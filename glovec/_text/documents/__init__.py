@@ -149,7 +149,8 @@ def sentences_of(source: Any, encoding: str = "utf-8-sig") -> Reader:
         and source.dtype.kind not in "iu"
     ):
         raise ValueError(
-            f"expected one column of sentences, not {source.shape[1]}; choose it with glovec.Documents(array, column=)"
+            f"expected one column of sentences, not {source.shape[1]}; "
+            "choose it with glovec.Documents(array, column=)"
         )
     if isinstance(source, str):
         return Reader([source], Options(), done={"documents"})  # one sentence tells nothing of a mistake
@@ -157,7 +158,7 @@ def sentences_of(source: Any, encoding: str = "utf-8-sig") -> Reader:
 
 
 def named_reader(names: Iterable[str], **settings: Any) -> Reader:
-    """The files that a command is given, where "-" is standard input. It takes the settings of `Documents`."""
+    """A command's files, where "-" is standard input. It takes the settings of `Documents`."""
     options = Options(**settings)
     files: list[File] = []
     for name in names:

@@ -29,7 +29,7 @@ class File(NamedTuple):
     stream: IO[bytes] | None = None
 
     def has(self, offset: int) -> bool:
-        return self.start <= offset and (self.stop is None or offset < self.stop)
+        return self.start <= max(offset, 0) and (self.stop is None or offset < self.stop)
 
     def __str__(self) -> str:
         return f"{self.path} from byte {self.start}" if self.start else self.path

@@ -53,11 +53,11 @@ def check_text(start: bytes, file: File, reading: Pass) -> None:
         return
     names = _column_names(filled, by_suffix=suffix in TEXT_TABLES)
     if names or suffix in TEXT_TABLES:
+        columns = f" with the columns {listed(names)}" if names else ""
         reading.warn_once(
             "table",
-            f"{file} looks like a table{f' with the columns {listed(names)}' if names else ''}, but is read as "
-            "plain text, names, labels and all; name the column of text with "
-            "glovec.Documents(path, column=) (--column)",
+            f"{file} looks like a table{columns}, but is read as plain text, header and labels too; "
+            "name the column of text with glovec.Documents(path, column=) (--column)",
         )
 
 
@@ -82,7 +82,7 @@ def check_documents(rows: Rows, options: Options, reading: Pass) -> None:
     if options.column is None and sample and all(map(_names_a_file, sample)):
         reading.warn_once(
             "file names",
-            f"the documents, such as {shorten(sample[0])}, are the names of files, but a str in a list is read as "
+            f"the documents, such as {shorten(sample[0])}, are the names of files, but a str in a list is "
             "text; give Paths, as in [Path(name) for name in names], or glovec.Documents(folder, pattern=)",
         )
 
@@ -97,7 +97,7 @@ def _warn_of_printed_lists(sample: list[str], what: str, reading: Pass) -> bool:
     if found:
         reading.warn_once(
             "printed lists",
-            f"{what} look like printed lists, such as {shorten(starts[0])}, so brackets and quotes may join the "
-            "words; turn each into a list of tokens with ast.literal_eval, or write it with ' '.join(tokens)",
+            f"{what} look like printed lists, such as {shorten(starts[0])}, so brackets and quotes may join "
+            "the words; make lists of them with ast.literal_eval, or write each with ' '.join(tokens)",
         )
     return found

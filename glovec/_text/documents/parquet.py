@@ -17,7 +17,11 @@ def parquet_rows(stream: IO[bytes], file: File, reading: Pass) -> Iterator[Rows]
     try:
         # Without a buffer, pyarrow reads a whole row group's column at once.
         yield from _rows(
-            parquet.ParquetFile(stream, buffer_size=BUFFER_BYTES, pre_buffer=False), file, reading
+            parquet.ParquetFile(
+                stream, buffer_size=BUFFER_BYTES, pre_buffer=False, page_checksum_verification=True
+            ),
+            file,
+            reading,
         )
     except (arrow.ArrowException, OSError, UnicodeError, OverflowError) as error:
         raise bad_file(file, f"cannot be read as Parquet ({error}); it is cut short or damaged") from None

@@ -109,6 +109,6 @@ class Converter:
         if self._missing:
             self._reading.warn_once(
                 "missing",
-                f"the text is missing (None, NaN or an empty cell) in {self._missing:,} of {self._rows:,} rows, "
-                f"first at {self._first_missing}; each is read as an empty document, and keeps its row",
+                f"the text is missing (None, NaN or an empty cell) in {self._missing:,} of {self._rows:,} "
+                f"rows, first at {self._first_missing}; each is read as an empty document, and keeps its row",
             )
