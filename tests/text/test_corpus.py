@@ -11,7 +11,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import cells_of, count_all
 
-from glovec import FormatError, GloVe, GlovecWarning, Vocabulary
+from glovec import Cooccurrence, FormatError, GloVe, GlovecWarning, Vocabulary
+from glovec._runtime.resources import Resources
+from glovec._text.corpus import Corpus
 
 TWO_DOCUMENTS = {("a", "b"): 1, ("b", "a"): 1, ("c", "d"): 1, ("d", "c"): 1}
 
@@ -150,3 +152,31 @@ def test_words_tokenizer_on_every_character():
 )
 def test_any_tokens_are_counted(documents):
     assert tally(documents) == collections.Counter(itertools.chain(*documents))
+
+
+def test_small_files_and_mixed_documents_are_joined_into_few_chunks(folder, lines):
+    """Each chunk has a fixed cost in time and memory."""
+    paths = [Path(f"{number}.txt") for number in range(300)]
+    for path, line in zip(paths, lines, strict=False):
+        path.write_text(line)
+    mixed = [line.split() if number % 2 else line for number, line in enumerate(lines[:300])]
+    for source in paths, mixed:
+        assert len(list(Corpus(source, "whitespace", "utf-8").chunks(Resources.resolve()))) <= 2
+        assert cells_of(count_all(source)) == cells_of(count_all(lines[:300]))
+
+
+def test_joining_keeps_documents_whole(rng):
+    documents = [list(map(str, rng.integers(30, size=size))) for size in rng.choice([1, 5, 40, 2000], 100)]
+    mixed = [tokens if rng.random() < 0.5 else " ".join(tokens) for tokens in documents]
+    counts = Cooccurrence.count(mixed, Vocabulary.build(mixed, min_count=1), memory="100KB")
+    assert cells_of(counts) == cells_of(count_all(documents))
+
+
+@pytest.mark.parametrize("in_file", [False, True])
+def test_a_document_too_long_for_a_callable_tokenizer_is_refused(folder, in_file):
+    documents = ["ab cd " * 300_000]
+    Path("corpus.txt").write_text(documents[0])
+    corpus = "corpus.txt" if in_file else documents
+    with pytest.raises(MemoryError, match=r"over 1\.25 MB.*memory="):
+        tally(corpus, tokenizer=str.split, memory="40MB")
+    assert tally(corpus, memory="40MB") == tally(corpus, tokenizer=str.split, memory="64MB")

@@ -7,7 +7,9 @@ import numpy as np
 import pytest
 from support import COMMAND, bits, python, run, topical_lines
 
-from glovec import FormatError, GloVe, WordVectors, load_vectors
+from glovec import Documents, FormatError, GloVe, GlovecWarning, WordVectors, load_vectors
+from glovec._matrix.counting import count_pairs
+from glovec._matrix.matrix import Matrix
 
 SOLVERS = pytest.mark.parametrize("solver", ["fast", "reference"])
 
@@ -67,6 +69,48 @@ def test_another_runs_checkpoint_is_refused(folder, lines, vectors):
             GloVe(dim=20, epochs=2).fit([*lines, "c0 c1"], checkpoint="run")
         Path("run.counts").unlink(missing_ok=True)
     assert Path("run").read_bytes() == saved
+
+
+def backwards(line):
+    return line.split()[::-1][1:] + line.split()[-1:]
+
+
+@pytest.mark.parametrize("counted_elsewhere", [False, True])
+def test_another_callable_tokenizer_is_refused(folder, corpus, counted_elsewhere):
+    """It gives the same words as often, in another order."""
+    whole = bits(GloVe(dim=4, epochs=2, tokenizer=str.split).fit(corpus))
+    GloVe(dim=4, epochs=2, tokenizer=str.split).fit(corpus, lambda epoch, loss: True, "run")
+    if counted_elsewhere:  # a cluster leaves no hash of the tokens, nor did the first release
+        counts = Matrix.load("run.counts", 1)
+        del counts.origin["tokens"]
+        counts.save("run.counts")
+    with pytest.raises(FormatError, match="a tokenizer that gave other tokens"):
+        GloVe(dim=4, epochs=2, tokenizer=backwards).fit(corpus, checkpoint="run")
+    same = GloVe(dim=4, epochs=2, tokenizer=lambda line: line.split(" "), memory="2MB")
+    assert bits(same.fit(corpus, checkpoint="run")) == whole
+
+
+def test_text_appended_while_it_is_counted_is_refused(folder, lines, monkeypatch):
+    def count_and_append(*arguments):
+        with open("corpus.txt", "a") as file:
+            file.write("\nc0 c1 c2")
+        return count_pairs(*arguments)
+
+    Path("corpus.txt").write_text("\n".join(lines))
+    monkeypatch.setattr("glovec._matrix.pipeline.count_pairs", count_and_append)
+    with pytest.warns(GlovecWarning, match="changed while it was counted"):
+        GloVe(dim=4, epochs=1).fit("corpus.txt", checkpoint="run")
+    with pytest.raises(FormatError, match="changed while it was counted"):
+        GloVe(dim=4, epochs=1).fit("corpus.txt", checkpoint="run")
+
+
+def test_a_checkpoint_is_tied_to_the_column(folder, lines):
+    Path("table.csv").write_text("a,b\n" + "".join(f"{line},{line[::-1]}\n" for line in lines))
+    model = GloVe(dim=4, epochs=2)
+    model.fit(Documents("table.csv", column="a"), lambda epoch, loss: True, "run")
+    with pytest.raises(FormatError, match="another corpus"):
+        model.fit(Documents("table.csv", column="b"), checkpoint="run")
+    assert bits(model.fit(Documents("table.csv", column="a"), checkpoint="run")) == bits(model.fit(lines))
 
 
 def test_a_file_of_another_kind_is_not_overwritten(folder, lines, vectors):

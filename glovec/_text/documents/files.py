@@ -19,8 +19,10 @@ from glovec._text.documents.plain import Text
 FIRST_BLOCK_BYTES = 1 << 17
 CONTAINERS = re.compile(rb"(?P<zip>PK\x03\x04|PK\x05\x06)|(?P<parquet>PAR1\x15)")
 OFFICE_MEMBERS = {"[Content_Types].xml", "META-INF/manifest.xml", "META-INF/container.xml"}
-BAD_BYTES_REMEDY = f"{NAME_THE_ENCODING}, or read past a few bad bytes with "
+BAD_BYTES_REMEDY = (
+    f"{NAME_THE_ENCODING}, or read past a few bad bytes with "
     "Documents(..., errors='replace') (--errors replace)"
+)
 
 
 def container_in(stream: Any) -> str | None:

@@ -1,0 +1,326 @@
+import collections
+import csv
+import glob
+import gzip
+import io
+import json
+import os
+import pickle
+import pickletools
+import tarfile
+import warnings
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import cells_of, count_all, naive_counts
+
+from glovec import Documents, FormatError, GloVe, GlovecWarning, Vocabulary
+from glovec._cluster.parts import split_files
+from glovec._text.documents import reader_of, sentences_of
+
+TEXTS = ["red apple, pie", 'the "café" is; red', "two\nlines of pie", "apple\tpie"]
+TABLE = {"id": [11, 12, 13, 14], "text": TEXTS, "label": ["a", "b", "a", "b"]}
+RECORDS = [dict(zip(TABLE, row, strict=True)) for row in zip(*TABLE.values(), strict=True)]
+
+
+def as_csv(rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue().encode()
+
+
+def as_jsonl(records):
+    return "".join(json.dumps(record) + "\n" for record in records).encode()
+
+
+def as_parquet(table, **keywords):
+    pq.write_table(pa.table(table), sink := io.BytesIO(), **keywords)
+    return sink.getvalue()
+
+
+def as_zip(members):
+    with zipfile.ZipFile(sink := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return sink.getvalue()
+
+
+def write(name, content):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return Path(name)
+
+
+def words_of(corpus):
+    return set(Vocabulary.build(corpus, min_count=1).words)
+
+
+ROWS = [list(TABLE), *(list(record.values()) for record in RECORDS)]
+FILES = {
+    "plain.csv": as_csv(ROWS),
+    "excel.csv": b"\xef\xbb\xbfsep=;\r\n" + as_csv(ROWS, delimiter=";"),
+    "titled.csv": b"Tickets of May\n\n" + as_csv(ROWS, quoting=csv.QUOTE_ALL, lineterminator="\r") + b"\n\n",
+    "joined.csv": as_csv(ROWS[:3]) + as_csv([ROWS[0], *ROWS[3:]]),
+    "capitals.tsv": as_csv([["ID", " Text ", "Label"], *ROWS[1:]], delimiter="\t"),
+    "packed.csv.gz": gzip.compress(as_csv(ROWS)),
+    "escaped.jsonl": as_jsonl(RECORDS),
+    "windows.jsonl": b"\xef\xbb\xbf\r\n" + as_jsonl(RECORDS).replace(b"\n", b"\r\n\r\n"),
+    "no-suffix": gzip.compress(as_jsonl(RECORDS)),
+    "groups.parquet": as_parquet(TABLE, row_group_size=3),
+    "mixed.zip": as_zip({"b/2.jsonl": as_jsonl(RECORDS[2:]), "a.csv": as_csv(ROWS[:3]), "README": "Tickets"}),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_every_file_gives_the_same_documents_ids_and_counts(folder, name):
+    documents = Documents(write(name, FILES[name]), column="text", id_column="id")
+    assert list(documents) == TEXTS
+    assert [(int(id), text) for id, text in documents.items()] == list(zip(TABLE["id"], TEXTS, strict=True))
+    tokens = [text.split() for text in TEXTS]
+    assert cells_of(count_all(documents)) == pytest.approx(naive_counts(tokens, words_of(tokens), 10))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        pd.DataFrame(TABLE, index=[9, 3, 5, 1]),
+        pl.DataFrame(TABLE),
+        pl.LazyFrame(TABLE),
+        pa.table(TABLE),
+        TABLE,
+        RECORDS,
+        list(pd.DataFrame(TABLE).itertuples()),
+    ],
+    ids=lambda table: type(table).__name__,
+)
+def test_tables_in_memory(table):
+    assert list(Documents(table, column="text", id_column="id").items()) == [
+        (record["id"], record["text"]) for record in RECORDS
+    ]
+    with pytest.raises(FormatError, match=r"no column 'body'; it has .*'id', 'text', 'label'"):
+        list(Documents(table, column="body"))
+
+
+@given(st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1), min_size=1))
+def test_any_text_survives_any_table(tmp_path_factory, texts):
+    path = tmp_path_factory.getbasetemp() / "any.table"
+    rows = [["id", "text"], *enumerate(texts)]
+    for content in *(as_csv(rows, delimiter=one) for one in ",;\t"), as_jsonl({"text": one} for one in texts):
+        with warnings.catch_warnings(action="ignore"):
+            assert list(Documents(write(path, content), column="text")) == texts
+
+
+@pytest.mark.parametrize(
+    ("content", "keywords", "texts"),
+    [
+        ('n\ttext\n1\t"open a\n2\tsay "b" c\n3\t"d" e\n', {}, ['"open a', 'say "b" c', '"d" e']),
+        ('n\ttext\n1\t"a\nb ""c"" d"\n', {}, ['a\nb "c" d']),
+        ('text\nred, ripe\n"a, ""b"""\n', {}, ["red, ripe", 'a, "b"']),
+        ('n, text\n1, "a, b"\n', {}, ["a, b"]),
+        ("ham\tred, ripe\nspam\tgreen, sour\n", {"column": 1, "header": False}, ["red, ripe", "green, sour"]),
+        ("n,text\n1," + "long " * 40_000 + "\n", {}, ["long " * 40_000]),
+    ],
+    ids=["unquoted", "quoted", "one column", "padded", "no header", "long cell"],
+)
+def test_dialects(folder, content, keywords, texts):
+    assert list(Documents(write("table.txt", content), **{"column": "text"} | keywords)) == texts
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("id,text\n1,a\n2,red, ripe\n", "line 3: has 3 cells"),
+        ('id,text\n1,"a\nb"\n2,"open\n3,c\n', "line 4: has a stray quote"),
+        ("id,body\n1,a\n", "no column 'text'; it has 'id', 'body'"),
+        ("text,text\na,b\n", "2 columns named 'text'"),
+        ('{"text": "a"}\n{"text": "b\n', "line 2: is not JSON"),
+        ('[{"text": "a"}]', "line 1: is not a JSON object"),
+        ('{"body": "a"}\n', "no column 'text'; it has 'body'"),
+        ('{"text": "a"}\n{"text": [["b"]]}\n', ":2: does not hold text"),
+        ('{"text": "\\ud83d"}\n', "line 1: .*errors='replace'"),
+        (FILES["groups.parquet"][:-9], "Parquet"),
+        (FILES["mixed.zip"][:-30], "cannot be unpacked"),
+    ],
+    ids=lambda value: repr(value[:20]),
+)
+def test_bad_tables_name_the_place_and_the_cause(folder, content, message):
+    with pytest.raises(FormatError, match=message):
+        list(Documents(write("table", content), column="text"))
+
+
+def test_a_short_row_warns(folder):
+    with pytest.warns(GlovecWarning, match="line 2: has only 1 of 2 cells"):
+        assert list(Documents(write("t.csv", "text,n\nred\napple,1\n"), column="text")) == ["red", "apple"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        lambda: ["a b", None, float("nan"), "c"],
+        lambda: iter(["a b", pd.NA, np.float32("nan"), "c"]),
+        lambda: pd.Series(["a b", None, None, "c"], dtype="string"),
+        lambda: pl.Series(["a b", None, None, "c"]),
+        lambda: pa.chunked_array([["a b", None], [None, "c"]]),
+        lambda: Documents(write("t.csv", "n,text\n1,a b\n2,\n3,\n4,c\n"), column="text"),
+        lambda: Documents(write("t.jsonl", '{"text":"a b"}\n{"text":null}\n{}\n{"text":"c"}'), column="text"),
+        lambda: write("t.parquet", as_parquet({"text": ["a b", None, None, "c"]})),
+    ],
+)
+def test_a_missing_value_keeps_its_row_with_one_warning(folder, source):
+    with pytest.warns(GlovecWarning, match="missing .* in 2 of 4 rows") as caught:
+        assert list(reader_of(source())) == ["a b", "", "", "c"]
+    assert len(caught) == 1
+    with pytest.warns(GlovecWarning, match="missing"):
+        assert words_of(source()) == {"a", "b", "c"}
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_folders_and_zips_go_by_name_less_hidden_files(folder, zipped):
+    files = {
+        "b.txt": "c\n\nd\ne\n",
+        "a/z.md": "b",
+        "a/.git/x": "no",
+        "a.txt": "",
+        "__MACOSX/b": "no",
+        "A": "a",
+    }
+    source = write("notes.zip", as_zip(files)) if zipped else Path("notes")
+    for name, content in files.items():
+        write(f"notes/{name}", content)
+
+    def read(**keywords):
+        items = Documents(source, **keywords).items()
+        return [(Path(id).relative_to(source).as_posix(), text) for id, text in items]
+
+    assert read() == [("A:1", "a"), ("a/z.md:1", "b"), ("b.txt:1", "c"), ("b.txt:3", "d"), ("b.txt:4", "e")]
+    assert read(pattern="*.txt", unit="paragraph") == [("b.txt:1", "c"), ("b.txt:3", "d\ne")]
+    assert read(pattern="**/*.txt", unit="file") == [("a.txt", ""), ("b.txt", "c\n\nd\ne")]
+    assert read(pattern="a/*") == [("a/z.md:1", "b")]
+    assert words_of(str(source)) == set("abcde")
+    assert set(cells_of(count_all(Documents(source, unit="paragraph")))) == {("d", "e"), ("e", "d")}
+    with pytest.raises(FormatError, match="no file that matches"):
+        read(pattern="*.csv")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need privileges")
+def test_links_are_followed_once(folder):
+    write("elsewhere/a.txt", "a")
+    Path("notes").mkdir()
+    for name, target in {"linked": "../elsewhere", "loop": ".", "broken": "nothing"}.items():
+        Path("notes", name).symlink_to(target)
+    assert list(Documents("notes")) == ["a"]
+
+
+def test_one_column_is_read_and_more_are_refused(folder):
+    frame, texts = pd.DataFrame(TABLE, index=[9, 3, 5, 1]), set(" ".join(TEXTS).split())
+    frame[["text"]].to_parquet("one.parquet")
+    one = frame[["text"]]
+    for source in one, one.to_numpy(), pl.DataFrame(TABLE)[["text"]], one.to_dict("records"), "one.parquet":
+        assert words_of(source) == texts
+    for source in frame, pa.table(TABLE), RECORDS, write("all.parquet", FILES["groups.parquet"]):
+        with pytest.raises((TypeError, ValueError), match=r"'id', 'text', 'label'.*Documents"):
+            words_of(source)
+
+
+@pytest.mark.parametrize(
+    ("source", "advice"),
+    [
+        (lambda: write("t.csv", FILES["plain.csv"]), "'id', 'text', 'label'.*--column"),
+        (lambda: write("t", FILES["escaped.jsonl"]), "'id', 'text', 'label'.*--column"),
+        (lambda: write("t", "text;n\n" + "a b c d e f g h;1\n" * 3), "'text', 'n'.*--column"),
+        (lambda: write("t.txt", "['red', 'pie']\n['tea']\n"), "printed lists"),
+        (lambda: ['["red", "pie"]'], "printed lists"),
+        (lambda: glob.glob(str(write("notes/a.txt", "a").with_name("*.txt"))), r"names of files.*Path\("),
+        (lambda: {"a": "red pie"}, "keys of a dict"),
+    ],
+)
+def test_a_likely_mistake_still_runs_and_names_the_remedy(folder, source, advice):
+    with pytest.warns(GlovecWarning, match=advice) as caught:
+        assert Vocabulary.build(source(), min_count=1, tokenizer="words").words
+    assert len(caught) == 1
+
+
+@pytest.mark.parametrize(
+    "text", ["yes, it is so and so\n" * 9, "a\tb\tc\n" * 9, "[1] a note\n" * 9, "{a} b\n", "PAR1 is a gene\n"]
+)
+def test_plain_text_is_no_mistake(folder, text):
+    assert list(Documents(write("t.txt", text))) == text.splitlines()
+
+
+def test_other_formats_are_named(folder):
+    np.save("a.npy", np.zeros(3))
+    with tarfile.open("a.tar.gz", "w:gz") as archive:
+        archive.add("a.npy")
+    write("a.xlsx", as_zip({"[Content_Types].xml": "<Types/>"}))
+    write("notes/a.png", b"\x89PNG\r\n")
+    names = {
+        "a.npy": "NumPy",
+        "a.tar.gz": "tar archive",
+        "a.xlsx": "spreadsheet",
+        "notes": "picture.*pattern",
+    }
+    for name, message in names.items():
+        with pytest.raises(FormatError, match=message):
+            words_of(name)
+
+
+def test_a_bad_byte_has_a_way_on(folder):
+    path = write("t.txt", b"a\ncaf\xe9\n")
+    with pytest.raises(FormatError, match=r"line 2: .*'latin-1'.*errors='replace'"):
+        words_of(path)
+    assert words_of(Documents(path, errors="replace")) == {"a", "caf\ufffd"}
+    assert words_of(Documents(path, encoding="latin-1")) == {"a", "café"}
+
+
+@pytest.mark.parametrize(
+    "kind", [list, np.array, pl.Series, lambda rows: [map(np.int64, row) for row in rows]]
+)
+def test_integer_ids_are_their_decimal_strings(kind):
+    vocabulary = Vocabulary.build(kind([[10, 7], [7, -3]]), min_count=1)
+    assert dict(zip(vocabulary.words, vocabulary.counts, strict=True)) == {"7": 2, "10": 1, "-3": 1}
+
+
+def test_a_bag_of_words_is_still_its_keys():
+    assert words_of([collections.Counter("aab"), {"c": 0.5}]) == set("abc")
+
+
+def test_a_pickle_names_no_private_module(folder):
+    pickled = pickle.dumps(Documents(write("t.csv", FILES["plain.csv"]), column="text"))
+    assert not [name for _, name, _ in pickletools.genops(pickled) if "glovec." in str(name)]
+    assert list(pickle.loads(pickled)) == TEXTS
+    assert repr(pickle.loads(pickled)) == "Documents('t.csv', column='text')"
+
+
+def test_groups_keep_the_order_across_files(folder):
+    paths = [write(f"{first}.txt", "".join(f"{n}\n" for n in range(first, first + 5))) for first in (0, 5)]
+    groups = list(sentences_of([*paths, "10", ["11"]]).groups(4))
+    assert groups == [["0", "1", "2", "3"], ["4", "5", "6", "7"], ["8", "9", "10", ["11"]]]
+
+
+@pytest.mark.parametrize("count", [2, 7])
+def test_a_clusters_parts_hold_each_document_once(folder, count):
+    texts = [f"text\nnumber {n}" for n in range(300)]
+    records = [{"text": text} for text in texts]
+    write("all/a.csv", as_csv([["text"], *([text] for text in texts)]))
+    write("all/b.jsonl", as_jsonl(records))
+    write("all/c.parquet", as_parquet({"text": texts}, row_group_size=10))
+    write("all/d.zip", as_zip({f"{n:03}.jsonl": as_jsonl(records[n : n + 10]) for n in range(0, 300, 10)}))
+    parts = pickle.loads(pickle.dumps(split_files(reader_of(Documents("all", column="text")).files, count)))
+    assert len(parts) > count / 2
+    assert [text for part in parts for text in reader_of(part)] == texts * 4
+
+
+def test_a_table_trains_to_the_bits_of_its_text(folder, lines, corpus):
+    table = Documents(write("t.parquet", as_parquet({"text": lines})))
+    trained = [
+        GloVe(dim=4, epochs=1, memory="2MB").fit(source).vectors_.vectors for source in (table, corpus)
+    ]
+    np.testing.assert_array_equal(*trained)
