@@ -1,23 +1,6 @@
 #include "letters.h"
 
-enum {
-    CODE_POINT = 0x1FFFFF,
-    CAPITAL_DOTTED_I = 0x130,
-    DOT_ABOVE = 0x307,
-    CAPITAL_SIGMA = 0x3A3,
-    FINAL_SIGMA = 0x3C2
-};
-
-/* Python has checked the text; a broken character only has to stay inside it. */
-GV_INLINE uint32_t read_character(const uint8_t **text, const uint8_t *end) {
-    uint32_t code = *(*text)++;
-    if (code < 0x80) return code;
-    int rest = code >= 0xF0 ? 3 : code >= 0xE0 ? 2 : 1;
-    if (code < 0xC0 || end - *text < rest) return ' ';
-    code &= 0x3Fu >> rest;
-    while (rest--) code = code << 6 | (*(*text)++ & 0x3Fu);
-    return code;
-}
+enum { DOT_ABOVE = 0x307, CAPITAL_SIGMA = 0x3A3, FINAL_SIGMA = 0x3C2 };
 
 GV_INLINE uint8_t *write_character(uint8_t *out, uint32_t code) {
     if (code < 0x80) {
@@ -30,32 +13,50 @@ GV_INLINE uint8_t *write_character(uint8_t *out, uint32_t code) {
     return out;
 }
 
-GV_INLINE uint32_t entry_of(const gv_letters *letters, uint32_t code) {
-    return code < letters->count ? letters->entries[code] : code;
+static uint32_t next_entry(const gv_letters *letters, const uint8_t *text, const uint8_t *end) {
+    return text < end ? gv_read_entry(letters, &text, end) : 0;
 }
 
-static int cased_follows(const gv_letters *letters, const uint8_t *text, const uint8_t *end) {
-    return text < end && entry_of(letters, read_character(&text, end)) & GV_CASED;
+uint32_t gv_flags_beyond_ascii(const gv_letters *letters, const uint8_t *text, int64_t length) {
+    uint32_t flags = 0;
+    for (const uint8_t *end = text + length; text < end;) {
+        if (end - text >= 8 && !(gv_load64(text) & 0x8080808080808080u)) text += 8;
+        else if (*text < 0x80) text++;
+        else flags |= gv_read_entry(letters, &text, end);
+    }
+    return flags;
 }
 
-int64_t gv_lower(const gv_letters *letters, const uint8_t *text, int64_t length, int words_only,
-                 uint8_t *out) {
+GV_INLINE int64_t respell(const gv_letters *letters, const uint8_t *text, int64_t length, int keep_case,
+                          int words_only, uint8_t *out) {
     const gv_letters table = *letters;
     const uint8_t *end = text + length, *start = out;
     uint32_t previous = 0;
     while (text < end) {
-        uint32_t code = read_character(&text, end), entry = entry_of(&table, code);
-        int kept = !words_only | ((entry & GV_IN_WORD) != 0) | (code == '\n') | (code == '\r');
-        uint32_t lower = (entry & CODE_POINT) * (uint32_t)kept + ' ' * (uint32_t)!kept;
-        /* The two characters whose lower case is not one fixed character. */
-        if (code == CAPITAL_DOTTED_I) {
-            *out++ = 'i';
-            lower = DOT_ABOVE;
-        } else if (code == CAPITAL_SIGMA && previous & GV_CASED && !cased_follows(&table, text, end)) {
-            lower = FINAL_SIGMA;
+        uint32_t code = gv_read_character(&text, end), entry = gv_entry_of(&table, code);
+        /* The characters whose fate depends on their neighbours. */
+        if (entry & GV_INVISIBLE) {
+            if (!(entry & GV_JOINER && previous & next_entry(letters, text, end) & GV_IN_WORD)) continue;
+            entry |= GV_IN_WORD;
+        } else if (entry & GV_MARK) {
+            if (code == DOT_ABOVE && (previous & GV_CODE_POINT) == 'i') continue;
+            if (!(previous & GV_IN_WORD)) entry &= ~(uint32_t)GV_IN_WORD;
+        } else if (code == CAPITAL_SIGMA && previous & ~next_entry(letters, text, end) & GV_CASED) {
+            entry = (entry & ~(uint32_t)GV_CODE_POINT) | FINAL_SIGMA;
         }
-        out = write_character(out, lower);
+        uint32_t kept = !words_only | ((entry & GV_IN_WORD) != 0) | (code == '\n') | (code == '\r');
+        uint32_t plain = keep_case && entry & GV_CAPITAL ? code : entry & GV_CODE_POINT;
+        out = write_character(out, plain * kept + ' ' * !kept);
         previous = entry;
     }
     return out - start;
+}
+
+int64_t gv_tidy(const gv_letters *letters, const uint8_t *text, int64_t length, uint8_t *out) {
+    return respell(letters, text, length, 1, 0, out);
+}
+
+int64_t gv_lower(const gv_letters *letters, const uint8_t *text, int64_t length, int words_only,
+                 uint8_t *out) {
+    return respell(letters, text, length, 0, words_only, out);
 }

@@ -9,107 +9,69 @@ enum { MAX_JOBS = 64, JOB_TOKENS = 1024, ROWS_IN_FLOAT = 256 };
 static int jobs_for(int64_t tokens) { return (int)GV_MIN(tokens / JOB_TOKENS + 1, MAX_JOBS); }
 
 typedef struct {
-    const gv_table *table;
-    const gv_letters *letters;
-    int32_t *next_id;
-    int64_t unknown;
-    uint8_t *lowered; /* from malloc, since most jobs need only a few bytes */
-    int64_t room;
-} reader;
-
-static gv_status lower(reader *state, gv_span text, int words_only, gv_span *result) {
-    if (GV_LOWER_BYTES(text.length) > state->room) {
-        free(state->lowered);
-        state->room = 2 * GV_LOWER_BYTES(text.length);
-        state->lowered = malloc((size_t)state->room);
-        if (!state->lowered) return GV_NO_MEMORY;
-    }
-    *result = (gv_span){state->lowered,
-                        gv_lower(state->letters, text.text, text.length, words_only, state->lowered)};
-    return GV_OK;
-}
-
-static gv_status read_text(reader *state, gv_span text, const uint8_t *end, gv_rule rule, int forgiving);
-
-static gv_status read_unknown(reader *state, gv_span token) {
-    gv_span lowered;
-    int32_t id;
-    if (lower(state, token, 0, &lowered)) return GV_NO_MEMORY;
-    gv_table_find(state->table, &lowered, 1, lowered.text + lowered.length, &id);
-    if (id < 0) return read_text(state, token, NULL, GV_WORDS, 0);
-    *state->next_id++ = id;
-    return GV_OK;
-}
-
-static gv_status read_text(reader *state, gv_span text, const uint8_t *end, gv_rule rule, int forgiving) {
-    gv_span spans[GV_MAX_SPANS];
-    int32_t ids[GV_MAX_SPANS];
-    if (rule == GV_WORDS) {
-        if (lower(state, text, 1, &text)) return GV_NO_MEMORY;
-        end = text.text + text.length;
-        forgiving = 0;
-    }
-    gv_splitter splitter = gv_split_start(text.text, text.length, rule);
-    for (int count; (count = gv_split_next(&splitter, spans));) {
-        gv_table_find(state->table, spans, count, end, ids);
-        for (int i = 0; i < count; i++) {
-            if (ids[i] >= 0) *state->next_id++ = ids[i];
-            else if (!forgiving) state->unknown += spans[i].length > 0;
-            else if (spans[i].length && read_unknown(state, spans[i])) return GV_NO_MEMORY;
-        }
-    }
-    return GV_OK;
-}
-
-typedef struct {
-    reader blank;
     const gv_sentences *sentences;
+    const gv_found *found;
     int jobs;
-    int32_t *ids;
-    int64_t *lengths, unknown[MAX_JOBS], written[MAX_JOBS];
+    gv_reader *readers;
 } look_up_request;
 
-/* Each job writes its ids from the offset of its text on; they are closed up afterwards. */
+static int64_t first_of(const look_up_request *job, int index) {
+    return job->sentences->count * index / job->jobs;
+}
+
 static gv_status look_up_share(void *context, int index, int thread) {
-    look_up_request *job = context;
+    const look_up_request *job = context;
     const gv_sentences all = *job->sentences;
-    const int64_t first = all.count * index / job->jobs, stop = all.count * (index + 1) / job->jobs;
-    reader state = job->blank;
+    gv_reader reader = job->readers[index];
     gv_status status = GV_OK;
     (void)thread;
-    state.next_id = job->ids + all.bounds[first];
-    for (int64_t i = first; i < stop && !status; i++) {
-        const int32_t *before = state.next_id;
+    for (int64_t i = first_of(job, index), stop = first_of(job, index + 1); i < stop && !status; i++) {
+        const int32_t *before = reader.next_id;
         gv_span sentence = {all.text + all.bounds[i], all.bounds[i + 1] - all.bounds[i] - 1};
-        status = read_text(&state, sentence, all.text + all.bounds[all.count], all.rule, all.forgiving);
-        job->lengths[i] = state.next_id - before;
+        status = gv_read_sentence(&reader, sentence, all.rule, all.forgiving);
+        job->found->bounds[i + 1] = reader.next_id - before;
     }
-    job->unknown[index] = state.unknown;
-    job->written[index] = state.next_id - (job->ids + all.bounds[first]);
-    free(state.lowered);
+    free(reader.scratch);
+    job->readers[index] = reader;
     return status;
 }
 
+/* Each job writes from the offset of its text on, and the gaps are closed afterwards. */
 gv_status gv_look_up(const gv_table *table, const gv_letters *letters, const gv_sentences *sentences,
-                     int threads, int32_t *ids, int64_t *id_bounds, int64_t *unknown) {
-    const int jobs = jobs_for(sentences->bounds[sentences->count] / 6);
-    look_up_request job = {{table, letters, NULL, 0, NULL, 0}, sentences, jobs, ids, id_bounds + 1, {0}, {0}};
-    gv_status status = gv_parallel_for(look_up_share, &job, jobs, threads);
-    if (status) return status;
-    int64_t done = *unknown = id_bounds[0] = 0;
-    for (int i = 0; i < jobs; i++) {
-        memmove(ids + done, ids + sentences->bounds[sentences->count * i / jobs],
-                sizeof *ids * (size_t)job.written[i]);
-        done += job.written[i];
-        *unknown += job.unknown[i];
+                     int threads, gv_found *found) {
+    const int64_t length = sentences->bounds[sentences->count];
+    gv_reader readers[MAX_JOBS];
+    look_up_request job = {sentences, found, jobs_for(length / 6), readers};
+    for (int i = 0; i < job.jobs; i++) {
+        const int64_t offset = sentences->bounds[first_of(&job, i)];
+        readers[i] = (gv_reader){.table = table, .letters = letters, .end = sentences->text + length};
+        readers[i].next_id = found->ids + offset;
+        if (found->unknown_words) readers[i].next_unknown = found->unknown_words + 2 * offset;
     }
-    for (int64_t i = 0; i < sentences->count; i++) id_bounds[i + 1] += id_bounds[i];
+    gv_status status = gv_parallel_for(look_up_share, &job, job.jobs, threads);
+    if (status) return status;
+    int64_t done = found->unknown_bytes = found->unknown = found->bounds[0] = found->flags = 0;
+    for (int i = 0; i < job.jobs; i++) {
+        const int64_t offset = sentences->bounds[first_of(&job, i)];
+        const int64_t count = readers[i].next_id - (found->ids + offset);
+        memmove(found->ids + done, found->ids + offset, sizeof *found->ids * (size_t)count);
+        done += count;
+        found->unknown += readers[i].unknown;
+        found->flags |= readers[i].flags;
+        if (!found->unknown_words) continue;
+        const uint8_t *words = found->unknown_words + 2 * offset;
+        memmove(found->unknown_words + found->unknown_bytes, words,
+                (size_t)(readers[i].next_unknown - words));
+        found->unknown_bytes += readers[i].next_unknown - words;
+    }
+    for (int64_t i = 0; i < sentences->count; i++) found->bounds[i + 1] += found->bounds[i];
     return GV_OK;
 }
 
 typedef struct {
     const gv_kernel *kernel;
     gv_rows rows;
+    const gv_more_rows *more;
     const int32_t *ids;
     const int64_t *bounds;
     int64_t count;
@@ -117,13 +79,25 @@ typedef struct {
     float *means;
 } average_request;
 
-/* A float32 sum stalls in a long sentence, so stretches of it are added in double. */
-static gv_status average_many(const average_request *job, const int32_t *ids, int64_t count, float *mean) {
+/* How many of the first ids the kernel can sum in one go. A float32 sum stalls in a long sentence. */
+static int stretch_of(const average_request *job, const int32_t *ids, int64_t count) {
+    const int most = (int)GV_MIN(count, ROWS_IN_FLOAT);
+    for (int i = 0; job->more && i < most; i++)
+        if (ids[i] >= job->more->first) return i;
+    return most;
+}
+
+static gv_status average_stretches(const average_request *job, const int32_t *ids, int64_t count,
+                                   float *mean) {
     double *total = calloc((size_t)job->rows.dim, sizeof *total);
     if (!total) return GV_NO_MEMORY;
-    for (int64_t done = 0; done < count; done += ROWS_IN_FLOAT) {
-        job->kernel->sum_rows(&job->rows, ids + done, (int)GV_MIN(count - done, ROWS_IN_FLOAT), 1, mean);
-        for (int64_t k = 0; k < job->rows.dim; k++) total[k] += mean[k];
+    for (int64_t done = 0; done < count;) {
+        const int stretch = stretch_of(job, ids + done, count - done);
+        const float *sum = mean;
+        if (stretch) job->kernel->sum_rows(&job->rows, ids + done, stretch, 1, mean);
+        else sum = job->more->data + (ids[done] - job->more->first) * job->rows.dim;
+        for (int64_t k = 0; k < job->rows.dim; k++) total[k] += sum[k];
+        done += GV_MAX(stretch, 1);
     }
     for (int64_t k = 0; k < job->rows.dim; k++) mean[k] = (float)(total[k] / (double)count);
     free(total);
@@ -137,16 +111,16 @@ static gv_status average_share(void *context, int index, int thread) {
         const int64_t length = job.bounds[i + 1] - job.bounds[i];
         const int32_t *ids = job.ids + job.bounds[i];
         float *mean = job.means + i * job.rows.dim;
-        if (length <= ROWS_IN_FLOAT)
+        if (stretch_of(&job, ids, length) == length)
             job.kernel->sum_rows(&job.rows, ids, (int)length, 1.0f / (float)GV_MAX(length, 1), mean);
-        else if (average_many(&job, ids, length, mean)) return GV_NO_MEMORY;
+        else if (average_stretches(&job, ids, length, mean)) return GV_NO_MEMORY;
     }
     return GV_OK;
 }
 
-gv_status gv_average(const gv_kernel *kernel, const gv_rows *rows, const int32_t *ids,
-                     const int64_t *id_bounds, int64_t count, int threads, float *means) {
+gv_status gv_average(const gv_kernel *kernel, const gv_rows *rows, const gv_more_rows *more,
+                     const int32_t *ids, const int64_t *id_bounds, int64_t count, int threads, float *means) {
     const int jobs = jobs_for(id_bounds[count]);
-    average_request job = {kernel, *rows, ids, id_bounds, count, jobs, means};
+    average_request job = {kernel, *rows, more, ids, id_bounds, count, jobs, means};
     return gv_parallel_for(average_share, &job, jobs, threads);
 }

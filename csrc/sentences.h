@@ -3,8 +3,7 @@
 #define GV_SENTENCES_H
 
 #include "kernel.h"
-#include "letters.h"
-#include "table.h"
+#include "word_forms.h"
 
 /* Sentence i is text[bounds[i]] up to text[bounds[i + 1]], less one last byte. */
 typedef struct {
@@ -12,16 +11,29 @@ typedef struct {
     const int64_t *bounds;
     int64_t count;
     gv_rule rule;
-    int forgiving; /* an unknown token is tried in lower case, and then as words */
+    int forgiving; /* as for gv_read_sentence */
 } gv_sentences;
 
-/* Writes the ids of the known tokens, at most one for each byte of text, and count + 1 bounds of
-   the sentences among them. Also writes how many tokens were unknown. */
-gv_status gv_look_up(const gv_table *table, const gv_letters *letters, const gv_sentences *sentences,
-                     int threads, int32_t *ids, int64_t *id_bounds, int64_t *unknown);
+/* The caller gives room in the first three fields. */
+typedef struct {
+    int32_t *ids;           /* one for each byte of text */
+    int64_t *bounds;        /* count + 1, of the sentences among the ids */
+    uint8_t *unknown_words; /* NULL, or two bytes for each of text; as in gv_reader */
+    int64_t unknown_bytes, unknown;
+    uint32_t flags; /* as in gv_reader */
+} gv_found;
 
-/* Writes for each sentence the mean of its weighted rows, or zeros. */
-gv_status gv_average(const gv_kernel *kernel, const gv_rows *rows, const int32_t *ids,
-                     const int64_t *id_bounds, int64_t count, int threads, float *means);
+gv_status gv_look_up(const gv_table *table, const gv_letters *letters, const gv_sentences *sentences,
+                     int threads, gv_found *found);
+
+/* Rows of `dim` floats, already weighted, for the ids from `first` on. */
+typedef struct {
+    const float *data;
+    int32_t first;
+} gv_more_rows;
+
+/* Writes for each sentence the mean of its weighted rows, or zeros. `more` may be NULL. */
+gv_status gv_average(const gv_kernel *kernel, const gv_rows *rows, const gv_more_rows *more,
+                     const int32_t *ids, const int64_t *id_bounds, int64_t count, int threads, float *means);
 
 #endif

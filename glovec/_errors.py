@@ -6,33 +6,84 @@ import numbers
 import re
 import sys
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from glovec._aliases import exported
 
+_held_back: ContextVar[list[str] | None] = ContextVar("held_back", default=None)
+
 
 @exported
 class FormatError(ValueError):
-    """A file is not what it should be. The message names the file, the place and the remedy."""
+    """A file is not what it should be. The message names the file, the place and the remedy.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("broken.txt").write_text("cat 1 2\\ndog 3 4\\ncar 5\\n")
+    >>> try:
+    ...     load_vectors("broken.txt")
+    ... except FormatError as error:
+    ...     print(error)
+    broken.txt, line 3: ...
+    """
 
 
 @exported
 class GlovecWarning(UserWarning):
-    """The work goes on, but the result may not be what was meant."""
+    """The work goes on, but the result may not be what was meant. Every warning has this class.
+
+    Examples
+    --------
+    To stop at the first one:
+
+    >>> import warnings
+    >>> with warnings.catch_warnings(action="error", category=GlovecWarning):
+    ...     SIF(WordVectors(["cat", "dog"], [[1, 0], [0, 1]])).fit(["cat dog"])
+    Traceback (most recent call last):
+    glovec.GlovecWarning: removing 1 components from 1 sentences ...
+    """
 
 
 @exported
 class NotFittedError(ValueError, AttributeError):
-    """A model was used before `fit`. It has the bases of scikit-learn's error of this name."""
+    """A model was used before `fit`.
+
+    In a program that has imported scikit-learn, the error is also its `NotFittedError`.
+
+    Examples
+    --------
+    >>> try:
+    ...     GloVe().vectors_
+    ... except NotFittedError as error:
+    ...     print(error)
+    this GloVe is not fitted yet; call fit first
+    """
 
 
 def bad_file(name: object, problem: str, line: int | None = None) -> FormatError:
     return FormatError(f"{name}{'' if line is None else f', line {line}'}: {problem}")
 
 
+@contextmanager
+def held_warnings() -> Iterator[list[str]]:
+    """Collects this thread's warnings instead of giving them. `catch_warnings` would act on all threads."""
+    messages: list[str] = []
+    token = _held_back.set(messages)
+    try:
+        yield messages
+    finally:
+        _held_back.reset(token)
+
+
 def warn(message: str) -> None:
     """Warns at the nearest line that is not glovec's own."""
+    if (messages := _held_back.get()) is not None:
+        messages.append(message)
+        return
     frame, level = sys._getframe(), 1  # noqa: SLF001
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("glovec."):
         frame, level = frame.f_back, level + 1

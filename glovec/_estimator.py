@@ -1,6 +1,8 @@
 """scikit-learn's conventions, without importing it."""
 
+import functools
 import inspect
+import sys
 from typing import Any, Self
 
 from glovec._errors import NotFittedError
@@ -11,16 +13,58 @@ def defaults_of(estimator: type) -> dict[str, Any]:
     return {name: p.default for name, p in inspect.signature(estimator).parameters.items()}
 
 
+def _not_fitted_error(message: str) -> NotFittedError:
+    """No program can catch scikit-learn's error without having imported it."""
+    exceptions = sys.modules.get("sklearn.exceptions")
+    return (_also(exceptions.NotFittedError) if exceptions else NotFittedError)(message)
+
+
+@functools.cache
+def _also(theirs: type) -> type:
+    """It pickles as glovec's own, which a process without scikit-learn can open."""
+    members = {"__module__": "glovec", "__reduce__": lambda error: (NotFittedError, error.args)}
+    return type("NotFittedError", (NotFittedError, theirs), members)
+
+
 class Estimator:
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in defaults_of(type(self))}
+        """The settings, by the names that the constructor takes.
+
+        Parameters
+        ----------
+        deep : bool
+            Also give those of a setting that is itself an estimator, as in `vectors__dim`.
+        """
+        params = {name: getattr(self, name) for name in defaults_of(type(self))}
+        return params | {
+            f"{name}__{inner}": value
+            for name, nested in params.items()
+            if deep and isinstance(nested, Estimator)
+            for inner, value in nested.get_params().items()
+        }
 
     def set_params(self, **params: Any) -> Self:
-        for name, value in params.items():
-            if name not in defaults_of(type(self)):
-                known = ", ".join(defaults_of(type(self)))
-                raise ValueError(f"{type(self).__name__} has no setting {name!r}; it has {known}")
-            setattr(self, name, value)
+        """Changes settings for the next `fit`, and returns the estimator.
+
+        Parameters
+        ----------
+        **params
+            New values, by the names that `get_params` gives.
+
+        Raises
+        ------
+        ValueError
+            If a name is not that of a setting.
+        """
+        # An estimator is put in place before its own settings are changed.
+        for name, value in sorted(params.items(), key=lambda item: item[0].count("__")):
+            if name not in (known := self.get_params()):
+                raise ValueError(f"{type(self).__name__} has no setting {name!r}; it has {', '.join(known)}")
+            outer, _, inner = name.partition("__")
+            if inner:
+                getattr(self, outer).set_params(**{inner: value})
+            else:
+                setattr(self, name, value)
         return self
 
     def __repr__(self) -> str:
@@ -39,7 +83,7 @@ class Estimator:
         vars(self).update(with_added_settings(attributes, defaults_of(type(self))))
 
     def _not_fitted(self) -> NotFittedError:
-        return NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
+        return _not_fitted_error(f"this {type(self).__name__} is not fitted yet; call fit first")
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags

@@ -1,22 +1,63 @@
 cdef extern from "sentences.h" nogil:
+    enum:
+        GV_CAPITAL, GV_MARK, GV_INVISIBLE, GV_JOINER, GV_UNTIDY, GV_UNSETTLED, GV_SYMBOL
+    int64_t GV_LOWER_BYTES(int64_t)
+    uint32_t gv_flags_beyond_ascii(const gv_letters *, const uint8_t *, int64_t)
+    int64_t gv_tidy(const gv_letters *, const uint8_t *, int64_t, uint8_t *)
+    int64_t gv_lower(const gv_letters *, const uint8_t *, int64_t, int, uint8_t *)
     ctypedef struct gv_sentences:
         const uint8_t *text
         const int64_t *bounds
         int64_t count
         gv_rule rule
         int forgiving
-    gv_status gv_look_up(const gv_table *, const gv_letters *, const gv_sentences *, int, int32_t *,
-                         int64_t *, int64_t *)
+    ctypedef struct gv_found:
+        int32_t *ids
+        int64_t *bounds
+        uint8_t *unknown_words
+        int64_t unknown_bytes, unknown
+        uint32_t flags
+    gv_status gv_look_up(const gv_table *, const gv_letters *, const gv_sentences *, int, gv_found *)
     ctypedef struct gv_rows:
         const float *data
         const float *weights
         int64_t dim, stride
-    gv_status gv_average(const gv_kernel *, const gv_rows *, const int32_t *, const int64_t *, int64_t,
-                         int, float *)
+    ctypedef struct gv_more_rows:
+        const float *data
+        int32_t first
+    gv_status gv_average(const gv_kernel *, const gv_rows *, const gv_more_rows *, const int32_t *,
+                         const int64_t *, int64_t, int, float *)
+
+CAPITAL, MARK, INVISIBLE, JOINER = GV_CAPITAL, GV_MARK, GV_INVISIBLE, GV_JOINER
+UNTIDY, UNSETTLED, SYMBOL = GV_UNTIDY, GV_UNSETTLED, GV_SYMBOL
+
+cdef enum:
+    SHORT_SENTENCE_BYTES = 4096
+
+
+def is_unsettled(const uint8_t[::1] text, const uint32_t[::1] letters):
+    cdef gv_letters characters = to_letters(letters, True)
+    cdef uint32_t flags
+    with nogil:
+        flags = gv_flags_beyond_ascii(&characters, &text[0], text.shape[0])
+    return bool(flags & GV_UNSETTLED)
+
+
+def respell(const uint8_t[::1] text, const uint32_t[::1] letters, bint keep_case, bint words_only):
+    cdef gv_letters characters = to_letters(letters, True)
+    cdef Structs room = Structs(GV_LOWER_BYTES(text.shape[0]), 1)
+    cdef uint8_t *out = <uint8_t *>room.data
+    cdef int64_t length
+    with nogil:
+        if keep_case:
+            length = gv_tidy(&characters, &text[0], text.shape[0], out)
+        else:
+            length = gv_lower(&characters, &text[0], text.shape[0], words_only, out)
+    return (<char *>out)[:length].decode("utf-8")
 
 
 def look_up(Table table, const uint8_t[::1] text, const int64_t[::1] bounds, int rule,
-            bint forgiving, const uint32_t[::1] letters, int threads):
+            bint forgiving, const uint32_t[::1] letters, bint keep_unknown, int threads):
     require_bounds(bounds, text.shape[0], 1)
     cdef gv_letters characters = to_letters(letters, forgiving or rule == GV_WORDS)
     cdef gv_sentences sentences = gv_sentences(
@@ -24,26 +65,90 @@ def look_up(Table table, const uint8_t[::1] text, const int64_t[::1] bounds, int
     result = np.empty(text.shape[0], np.int32), np.empty(bounds.shape[0], np.int64)
     cdef int32_t[::1] ids = result[0]
     cdef int64_t[::1] id_bounds = result[1]
-    cdef int64_t unknown = 0
+    cdef uint8_t[::1] unknown_words
+    cdef gv_found found = gv_found(&ids[0], &id_bounds[0], NULL, 0, 0, 0)
+    if keep_unknown:
+        unknown_words = np.empty(2 * text.shape[0], np.uint8)
+        found.unknown_words = &unknown_words[0]
     cdef gv_status status
     with nogil:
-        status = gv_look_up(
-            &table.state.table, &characters, &sentences, threads, &ids[0], &id_bounds[0], &unknown)
+        status = gv_look_up(&table.state.table, &characters, &sentences, threads, &found)
     check(status)
-    return result[0][:id_bounds[sentences.count]], result[1], unknown
+    packed = found.unknown_words[:found.unknown_bytes] if found.unknown_bytes else b""
+    return (result[0][:id_bounds[sentences.count]], result[1], found.unknown, packed,
+            bool(found.flags & GV_UNSETTLED))
 
 
-def average(str kernel, const float[:, ::1] table, const float[::1] weights, const int32_t[::1] ids,
-            const int64_t[::1] bounds, int threads, float[:, ::1] means):
-    require_bounds(bounds, ids.shape[0], 0)
-    require(means.shape[0] == bounds.shape[0] - 1 and means.shape[1] <= table.shape[1])
-    require(weights is None or weights.shape[0] == table.shape[0])
-    require(not ids.shape[0] or np.asarray(ids).view(np.uint32).max() < table.shape[0])
-    cdef gv_rows rows = gv_rows(&table[0, 0], NULL, means.shape[1], table.shape[1])
+cdef gv_rows to_rows(const float[:, ::1] table, const float[::1] weights, int64_t dim) except *:
+    require(dim <= table.shape[1] and (weights is None or weights.shape[0] == table.shape[0]))
+    cdef gv_rows rows = gv_rows(&table[0, 0], NULL, dim, table.shape[1])
     if weights is not None:
         rows.weights = &weights[0]
+    return rows
+
+
+def average(str kernel, const float[:, ::1] table, const float[::1] weights, const float[:, ::1] more,
+            const int32_t[::1] ids, const int64_t[::1] bounds, int threads, float[:, ::1] means):
+    require_bounds(bounds, ids.shape[0], 0)
+    require(means.shape[0] == bounds.shape[0] - 1)
+    cdef gv_rows rows = to_rows(table, weights, means.shape[1])
+    cdef gv_more_rows more_rows = gv_more_rows(NULL, table.shape[0])
+    cdef int64_t size = table.shape[0]
+    if more is not None:
+        require(more.shape[1] == rows.dim)
+        more_rows.data = &more[0, 0]
+        size += more.shape[0]
     cdef const gv_kernel *chosen = kernel_named(kernel)
-    cdef gv_status status
+    cdef gv_status status = GV_BAD_DATA
     with nogil:
-        status = gv_average(chosen, &rows, &ids[0], &bounds[0], means.shape[0], threads, &means[0, 0])
+        if all_below(&ids[0], ids.shape[0], size):
+            status = gv_average(chosen, &rows, &more_rows if more_rows.data else NULL, &ids[0], &bounds[0],
+                                means.shape[0], threads, &means[0, 0])
     check(status)
+
+
+cdef bint all_below(const int32_t *ids, int64_t count, uint32_t size) noexcept nogil:
+    cdef bint outside = False
+    cdef int64_t i
+    for i in range(count):
+        outside |= <uint32_t>ids[i] >= size
+    return not outside
+
+
+@cython.final
+cdef class Embedder:
+    cdef Table table
+    cdef const uint32_t[::1] letters
+    cdef const float[:, ::1] vectors
+    cdef const float[::1] weights
+    cdef gv_letters characters
+    cdef gv_rows rows
+    cdef const gv_kernel *kernel
+    cdef int rule
+    cdef bint forgiving, needs_all
+
+    def __cinit__(self, Table table, int rule, bint forgiving, letters, bint needs_all, str kernel,
+                  vectors, weights, int64_t dim):
+        self.table, self.rule, self.forgiving, self.needs_all = table, rule, forgiving, needs_all
+        self.letters, self.vectors, self.weights = letters, vectors, weights
+        self.characters = to_letters(self.letters, forgiving or rule == GV_WORDS)
+        self.rows, self.kernel = to_rows(self.vectors, self.weights, dim), kernel_named(kernel)
+
+    def embed(self, sentence):
+        cdef Py_ssize_t length
+        cdef const char *text = PyUnicode_AsUTF8AndSize(sentence, &length)
+        if length >= SHORT_SENTENCE_BYTES:
+            return None
+        cdef int32_t ids[SHORT_SENTENCE_BYTES]
+        cdef int64_t[2] bounds = [0, length + 1], id_bounds
+        cdef gv_sentences one = gv_sentences(
+            <const uint8_t *>text, &bounds[0], 1, <gv_rule>self.rule, self.forgiving)
+        cdef gv_found found = gv_found(&ids[0], &id_bounds[0], NULL, 0, 0, 0)
+        check(gv_look_up(&self.table.state.table, &self.characters, &one, 1, &found))
+        if (found.flags & GV_UNSETTLED or found.unknown > (0 if self.needs_all else id_bounds[1])
+                or not all_below(ids, id_bounds[1], self.vectors.shape[0])):
+            return None
+        result = np.empty((1, self.rows.dim), np.float32)
+        cdef float[:, ::1] mean = result
+        check(gv_average(self.kernel, &self.rows, NULL, ids, id_bounds, 1, 1, &mean[0, 0]))
+        return result

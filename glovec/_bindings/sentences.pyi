@@ -1,11 +1,60 @@
 from glovec._bindings.text import Table
 from glovec._types import Array, Buffer
 
+CAPITAL: int
+MARK: int
+INVISIBLE: int
+JOINER: int
+UNTIDY: int
+UNSETTLED: int
+SYMBOL: int
+
+def is_unsettled(text: Buffer, letters: Array) -> bool:
+    """Whether Unicode's composed form of the text may differ from it."""
+
+def respell(text: Buffer, letters: Array, keep_case: bool, words_only: bool) -> str:
+    """gv_tidy with `keep_case`, and otherwise gv_lower."""
+
 def look_up(
-    table: Table, text: Buffer, bounds: Array, rule: int, forgiving: bool, letters: Array | None, threads: int
-) -> tuple[Array, Array, int]:
-    """The known tokens' ids, each sentence's bounds among them, and the number of unknown tokens."""
+    table: Table,
+    text: Buffer,
+    bounds: Array,
+    rule: int,
+    forgiving: bool,
+    letters: Array | None,
+    keep_unknown: bool,
+    threads: int,
+) -> tuple[Array, Array, int, bytes, bool]:
+    """The ids, each sentence's bounds among them, the number of unknown words, those words packed if
+    they are kept, and whether the composed form of the text may read otherwise."""
 
 def average(
-    kernel: str, table: Array, weights: Array | None, ids: Array, bounds: Array, threads: int, means: Array
-) -> None: ...
+    kernel: str,
+    table: Array,
+    weights: Array | None,
+    more: Array | None,
+    ids: Array,
+    bounds: Array,
+    threads: int,
+    means: Array,
+) -> None:
+    """Ids past the table are rows of `more`, which are already weighted."""
+
+class Embedder:
+    """`look_up` and `average` for one short sentence, without the cost of passing arrays."""
+
+    def __init__(
+        self,
+        table: Table,
+        rule: int,
+        forgiving: bool,
+        letters: Array | None,
+        needs_all: bool,
+        kernel: str,
+        vectors: Array,
+        weights: Array | None,
+        dim: int,
+    ) -> None: ...
+    def embed(self, sentence: str) -> Array | None:
+        """None if the sentence is long or unsettled, has an id past the vectors, or has more unknown
+        words than known ones; with `needs_all`, if it has any unknown word."""

@@ -40,6 +40,10 @@ class Projection(NamedTuple):
     whitening: Array  # empty for none
 
     @classmethod
+    def identity(cls, dim: int) -> Self:
+        return cls(np.zeros((0, dim)), np.zeros(0), np.zeros(dim), np.zeros((0, dim)))
+
+    @classmethod
     def learn(cls, moments: Moments, count: int, in_proportion: bool, whiten: bool) -> Self:
         dim = len(moments.total)
         if count and moments.count < count + 2:
@@ -66,17 +70,21 @@ class Projection(NamedTuple):
         whitening = directions[:, kept] / np.sqrt(variances[kept]) @ directions[:, kept].T
         return cls(components, shares, centre, whitening)
 
-    def fold(self, vectors: Array, weights: Array) -> Array:
-        """A table whose plain means are finished sentence vectors, since every step is affine.
+    @property
+    def is_identity(self) -> bool:
+        return not len(self.components) and not len(self.whitening)
 
-        Its rows are padded to whole cache lines.
-        """
+    def apply(self, rows: Array) -> Array:
+        """Every step is affine, so it may come before the mean."""
+        if len(self.components):
+            rows = rows - np.dot(rows @ self.components.T * self.shares, self.components)
+        return (rows - self.centre) @ self.whitening if len(self.whitening) else rows
+
+    def fold(self, vectors: Array, weights: Array) -> Array:
+        """A table whose plain means are finished sentence vectors, in rows of whole cache lines."""
         size, dim = vectors.shape
         table = allocate(size * (dim + -dim % 16), np.float32).reshape(size, -1)
         for start in range(0, len(vectors), ROWS_AT_ONCE):
             part = slice(start, start + ROWS_AT_ONCE)
-            rows = vectors[part] * weights[part, None]
-            if len(self.components):
-                rows -= np.dot(rows @ self.components.T * self.shares, self.components)
-            table[part, :dim] = (rows - self.centre) @ self.whitening if len(self.whitening) else rows
+            table[part, :dim] = self.apply(vectors[part] * weights[part, None])
         return table

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -11,32 +11,13 @@ from glovec import _core
 from glovec._io import native
 from glovec._io.forms import Form, Parts, Tensors, with_added_settings
 from glovec._runtime.machine import kernel_name
-from glovec._sentences.components import Moments, Projection
-from glovec._sentences.reading import Batch, Reader
+from glovec._sentences.batches import Batch
+from glovec._sentences.components import USIF_COMPONENTS, Moments, Projection
+from glovec._sentences.reading import Reader
 from glovec._text.tokenizers import name_of
 from glovec._types import Array, PathLike
 from glovec._vectors.contents import contents_parts
 from glovec._vectors.word_vectors import WordVectors, contents_of
-
-
-def _average(table: Array, weights: Array | None, batch: Batch, threads: int, means: Array) -> Array:
-    """The table may have more columns than the `means`."""
-    _core.average(kernel_name(), table, weights, batch.ids, batch.bounds, threads, means)
-    return means
-
-
-def add_moments(
-    moments: Moments, vectors: Array, weights: Array, batches: Iterable[Batch], threads: int
-) -> Moments:
-    narrow = weights.astype(np.float32)
-    for batch in batches:
-        means = _average(
-            vectors, narrow, batch, threads, np.empty((batch.size, vectors.shape[1]), np.float32)
-        )
-        moments = moments.plus(means, batch.with_tokens)
-    if not np.isfinite(moments.gram).all():
-        raise ValueError("the vectors hold nan or inf")
-    return moments
 
 
 @dataclass
@@ -56,16 +37,44 @@ class Model:
         return Reader(self.vectors, self.settings["tokenizer"])
 
     @functools.cached_property
+    def spelt_weight(self) -> float:
+        """A word that is built from its spelling weighs as much as the rarest known one."""
+        return float(self.weights.max())
+
+    @functools.cached_property
     def _folded(self) -> tuple[Array, Array | None]:
-        vectors = self.vectors.vectors
-        if not len(self.projection.components) and not len(self.projection.whitening):
-            return vectors, self.weights.astype(np.float32)
-        return self.projection.fold(vectors, self.weights), None
+        if self.projection.is_identity:
+            return self.vectors.vectors, self.weights.astype(np.float32)
+        return self.projection.fold(self.vectors.vectors, self.weights), None
+
+    @functools.cached_property
+    def embedder(self) -> _core.Embedder | None:
+        return self.reader.embedder(*self._folded)
 
     def embed(self, batch: Batch, threads: int, out: Array | None = None) -> Array:
         if out is None:
             out = np.empty((batch.size, self.vectors.vector_size), np.float32)
-        return _average(*self._folded, batch, threads, out)
+        spelt = batch.spelt_rows
+        if spelt is not None:
+            spelt = self.projection.apply(spelt * self.spelt_weight).astype(np.float32)
+        _core.average(kernel_name(), *self._folded, spelt, batch.ids, batch.bounds, threads, out)
+        return out
+
+    def extended(self, batches: Iterable[Batch], threads: int) -> Self:
+        """A model that is fitted on these sentences too."""
+        dim, moments = self.vectors.vector_size, self.moments
+        unprojected = replace(self, projection=Projection.identity(dim))
+        for batch in batches:
+            moments = moments.plus(unprojected.embed(batch, threads), batch.with_tokens)
+        if not np.isfinite(moments.gram).all():
+            raise ValueError("the vectors hold nan or inf")
+        count, is_usif = self.settings["components"], self.settings["weighting"] == "usif"
+        if is_usif and count == 1:
+            count = min(USIF_COMPONENTS, dim)
+        projection = Projection.learn(moments, count, is_usif, self.settings["whiten"])
+        model = replace(self, moments=moments, projection=projection)
+        model.reader = self.reader
+        return model
 
     def parts(self) -> Parts:
         """All but the vectors."""

@@ -1,143 +1,136 @@
-"""Turns sentences of every kind into batches of row numbers."""
+"""Turns sentences into batches of row numbers."""
 
 import itertools
-import math
-import os
-from collections.abc import Iterable, Iterator, Sized
+import re
+import unicodedata
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from glovec import _core
-from glovec._errors import warn
-from glovec._io.reading import read_lines
-from glovec._runtime.storage import Shelf
-from glovec._text import tokenizers
-from glovec._text.corpus import as_tokens
+from glovec._runtime.machine import kernel_name
+from glovec._sentences.batches import Batch
+from glovec._text import spelling, tokenizers
+from glovec._text.documents import as_tokens
+from glovec._text.phrases.joining import Joiner
 from glovec._text.token_ids import table_of
 from glovec._types import Array, Tokenizer
-from glovec._vectors.word_vectors import WordVectors
+from glovec._vectors.word_vectors import WordVectors, guess_rows
 
 NAMES = ("auto", *tokenizers.NAMES)
-LENGTH_AT_ONCE = 1 << 22  # in characters or tokens, of sentences that come from a stream
-SPOOLED_BYTES = 1 << 20
-LOW_COVERAGE, FEWEST_TOKENS_TO_JUDGE = 0.5, 10
+RULES = tokenizers.RULES | {"auto": _core.WHITESPACE}
 
 
-class Batch(NamedTuple):
-    """The rows of sentence i's known tokens are ids[bounds[i] : bounds[i + 1]]."""
+class _Found(NamedTuple):
+    """What the core found. If `unknown_words` are kept, packed, each has a negative id in its place."""
 
     ids: Array
     bounds: Array
-    missed: int = 0  # how many tokens have no vector
+    unknown: int
+    unknown_words: bytes
 
-    @property
-    def coverage(self) -> float:
-        return len(self.ids) / max(len(self.ids) + self.missed, 1)
-
-    @property
-    def size(self) -> int:
-        return len(self.bounds) - 1
-
-    @property
-    def with_tokens(self) -> int:
-        return int(np.count_nonzero(np.diff(self.bounds)))
-
-
-def warn_if_file_name(sentences: Any) -> None:
-    """For the calls where one sentence is of no use."""
-    if isinstance(sentences, str) and os.path.isfile(sentences):
-        warn(f"a str is one sentence; to read the file {sentences!r}, give Path({sentences!r})")
-
-
-def in_groups(sentences: Any, encoding: str, size: int) -> Iterator[list[Any]]:
-    """Lists of up to `size` sentences."""
-    if isinstance(sentences, str):
-        sentences = [sentences]
-    elif isinstance(sentences, os.PathLike):
-        sentences = read_lines(sentences, encoding)
-    elif getattr(sentences, "ndim", 1) == 2:  # as a ColumnTransformer gives
-        if sentences.shape[1] != 1:
-            raise ValueError(f"expected one column of sentences, not {sentences.shape[1]}")
-        sentences = np.asarray(sentences, object).ravel().tolist()
-    elif isinstance(sentences, tuple) or hasattr(sentences, "tolist"):
-        sentences = list(sentences)
-    elif isinstance(sentences, bytes) or not isinstance(sentences, Iterable):
-        raise TypeError(f"expected a str, a Path or an iterable of sentences, not {type(sentences).__name__}")
-    if isinstance(sentences, list):
-        yield from (sentences[start : start + size] for start in range(0, len(sentences), size))
-        return
-    rest = iter(sentences)
-    while group := _take_within_length(itertools.islice(rest, size)):
-        yield group
-
-
-def _take_within_length(sentences: Iterator[Any]) -> list[Any]:
-    group, length = [], 0
-    for sentence in sentences:
-        group.append(sentence if isinstance(sentence, str) else as_tokens(sentence))
-        if (length := length + len(group[-1])) > LENGTH_AT_ONCE:
-            break
-    return group
+    @classmethod
+    def joined(cls, parts: list["_Found"]) -> "_Found":
+        ids, bounds, unknown, words = zip(*parts, strict=True)
+        lengths = np.concatenate([[0], *map(np.diff, bounds)])
+        return cls(np.concatenate(ids), np.cumsum(lengths, dtype=np.int64), sum(unknown), b"".join(words))
 
 
 class Reader:
+    """Its table holds the vocabulary, then the phrases' words that have no row, then other spellings."""
+
     def __init__(self, vectors: WordVectors, tokenizer: Tokenizer) -> None:
         if tokenizer == "auto" and vectors.tokenizer not in (None, *tokenizers.RULES):
             tokenizer = vectors.tokenizer or tokenizer
-        self._tokenizer = tokenizer
+        self.tokenizer, self._vectors = tokenizer, vectors
+        self._rule = RULES.get(tokenizer) if isinstance(tokenizer, str) else None
+        self._forgiving = tokenizer == "auto"
+        self._letters = spelling.letters() if tokenizer in ("auto", "words") else None
+        self._joiner = Joiner(vectors.phrases, vectors.index_to_key) if vectors.phrases else None
+        self._extra_words = self._joiner.extra_words if self._joiner else []
+        self._keeps_unknown = vectors.has_subwords or self._joiner is not None
+        words = vectors.index_to_key + self._extra_words
         # The table has no place for an empty word. No token is a lone space, nor this long.
-        self._table = table_of(word or " " * (_core.MAX_TOKEN_BYTES + 1) for word in vectors.index_to_key)
-        self.known = self.unknown = 0
-        self._warned = False
+        self._table = table_of(word or " " * (_core.MAX_TOKEN_BYTES + 1) for word in words)
+        self._first_alias = len(words)
+        respells = tokenizer in ("auto", *tokenizers.RESPELLING)
+        self._aliased = _add_aliases(self._table, words) if respells else np.empty(0, np.int32)
 
     def read(self, group: list[Any], threads: int) -> Batch:
-        if isinstance(group[0], str) and self._tokenizer in ("auto", *tokenizers.RULES):
+        ids, bounds, unknown, unknown_words = self._find(group, threads)
+        if len(self._aliased):
+            places = np.flatnonzero(ids >= self._first_alias)
+            ids[places] = self._aliased[ids[places] - self._first_alias]
+        if self._joiner:
+            ids, bounds = self._joiner.join_sentences(ids, bounds)
+        if not self._keeps_unknown:
+            return Batch(ids, bounds, unknown)
+        return self._spell_or_drop(ids, bounds, unknown_words, threads)
+
+    def embedder(self, table: Array, weights: Array | None) -> _core.Embedder | None:
+        """The short way for one string, if the core can do all that `read` does."""
+        if self._rule is None or self._joiner:
+            return None
+        reading = self._table, self._rule, self._forgiving, self._letters, self._keeps_unknown
+        return _core.Embedder(*reading, kernel_name(), table, weights, self._vectors.vector_size)
+
+    def _find(self, group: list[Any], threads: int) -> _Found:
+        if isinstance(group[0], str) and self._rule is not None:
             with suppress(TypeError):  # looking at each type first would cost a tenth of the time
-                return self._read_alike(group, threads)
+                return self._find_alike(group, threads)
         runs = itertools.groupby(group, lambda sentence: isinstance(sentence, str))
-        batches = [self._read_alike(list(run), threads) for _, run in runs]
-        lengths = np.concatenate([[0], *(np.diff(batch.bounds) for batch in batches)])
-        ids, missed = np.concatenate([batch.ids for batch in batches]), sum(batch.missed for batch in batches)
-        return Batch(ids, np.cumsum(lengths, dtype=np.int64), missed)
+        return _Found.joined([self._find_alike(list(run), threads) for _, run in runs])
 
-    def _read_alike(self, group: list[Any], threads: int) -> Batch:
-        tokenizer, are_strings = self._tokenizer, isinstance(group[0], str)
-        if are_strings:
-            tokenizers.check_tokenizer(tokenizer, NAMES)
-            if segment := tokenizers.segmenter_of(tokenizer):
-                group, are_strings = list(map(segment, group)), False
-        if not are_strings:
+    def _find_alike(self, group: list[Any], threads: int) -> _Found:
+        rule = self._rule if isinstance(group[0], str) else _core.PACKED
+        if rule is None:
+            tokenizers.check_tokenizer(self.tokenizer, NAMES)
+            group, rule = list(map(tokenizers.segmenter_of(self.tokenizer) or list, group)), _core.PACKED
+        if rule == _core.PACKED:
             group = list(map(as_tokens, group))
-        rule = tokenizers.RULES.get(str(tokenizer), _core.WHITESPACE) if are_strings else _core.PACKED
-        forgiving = tokenizer == "auto"
-        letters = tokenizers.letters() if forgiving or rule == _core.WORDS else None
-        text, bounds = _core.pack(group, not are_strings)
-        ids, id_bounds, unknown = _core.look_up(self._table, text, bounds, rule, forgiving, letters, threads)
-        self.known += len(ids)
-        self.unknown += unknown
-        return Batch(ids, id_bounds, unknown)
+        found, is_unsettled = self._look_up(group, rule, threads)
+        if is_unsettled and (composed := list(map(self._composed, group))) != group:
+            found, _ = self._look_up(composed, rule, threads)
+        return found
 
-    def warn_of_low_coverage(self) -> None:
-        total = self.known + self.unknown
-        if not self._warned and total >= FEWEST_TOKENS_TO_JUDGE and self.known < LOW_COVERAGE * total:
-            self._warned = True
-            warn(
-                f"only {self.known / total:.0%} of the sentences' tokens have a vector; check the "
-                "language and the tokenizer (Chinese needs tokenizer='jieba')"
-            )
+    def _look_up(self, group: list[Any], rule: int, threads: int) -> tuple[_Found, bool]:
+        text, bounds = _core.pack(group, rule == _core.PACKED)
+        found = _core.look_up(
+            self._table, text, bounds, rule, self._forgiving, self._letters, self._keeps_unknown, threads
+        )
+        return _Found(*found[:4]), found[4]
+
+    def _composed(self, sentence: Any) -> Any:
+        """Under "auto", a token that has a vector as it is written stays so."""
+        if not isinstance(sentence, str):
+            return [token if token in self._vectors else spelling.compose(token) for token in sentence]
+        if not self._forgiving or unicodedata.is_normalized("NFC", sentence):
+            return spelling.compose(sentence)
+        return " ".join(self._composed(re.findall(tokenizers.TOKEN, sentence)))
+
+    def _spell_or_drop(self, ids: Array, bounds: Array, unknown_words: bytes, threads: int) -> Batch:
+        size = len(self._vectors)
+        lost, spelt_words, spelt_rows = np.flatnonzero(ids.view(np.uint32) >= size), [], None
+        if len(lost) and self._vectors.has_subwords:
+            unknown = iter(_core.unpack(unknown_words))
+            tokens = [next(unknown) if id < 0 else self._extra_words[id - size] for id in ids[lost].tolist()]
+            distinct: dict[str, int] = {}
+            numbers = np.array([distinct.setdefault(token, len(distinct)) for token in tokens])
+            rows, is_spelt = guess_rows(self._vectors, list(distinct), threads)
+            ids[lost] = size + np.cumsum(is_spelt)[numbers] - 1
+            lost = lost[~is_spelt[numbers]]
+            if spelt_words := list(itertools.compress(distinct, is_spelt)):
+                spelt_rows = rows[is_spelt]
+        if len(lost):
+            ids, bounds = np.delete(ids, lost), bounds - np.searchsorted(lost, bounds)
+        return Batch(ids, bounds, len(lost), spelt_words, spelt_rows)
 
 
-class Spool:
-    """Batches kept for another pass. Those of a stream go to a temporary file."""
-
-    def __init__(self, batches: Iterable[Batch], sentences: Any) -> None:
-        shelf = Shelf(math.inf if isinstance(sentences, Sized) else SPOOLED_BYTES, None)
-        self._stored = [(shelf.put(batch.ids.copy()), shelf.put(batch.bounds)) for batch in batches]
-        _core.trim_heap()
-        self.size = sum(len(bounds) - 1 for _, bounds in self._stored)
-
-    def __iter__(self) -> Iterator[Batch]:
-        for ids, bounds in self._stored:
-            yield Batch(ids.read().copy(), bounds.read().copy())
+def _add_aliases(table: _core.Table, words: list[str]) -> Array:
+    """Adds the spellings that the table lacks, and returns the row of each."""
+    aliases = spelling.tidier_spellings(words)
+    is_new = table.find(_core.pack(list(aliases), False)[0], len(aliases)) < 0
+    new = list(itertools.compress(aliases, is_new))
+    table.add(_core.pack(new, False)[0], np.zeros(len(new), np.int64))
+    return np.array([aliases[alias] for alias in new], np.int32)

@@ -1,28 +1,40 @@
 """The SIF estimator."""
 
-import dataclasses
 import os
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
 import numpy as np
 
 from glovec._aliases import exported
-from glovec._errors import check_choice, check_integer, check_number
+from glovec._errors import check_choice, check_integer, check_number, warn
 from glovec._estimator import Estimator, defaults_of
 from glovec._io import native
+from glovec._io.forms import Form
 from glovec._io.pickles import Pickled, state_of
 from glovec._runtime.machine import resolve_threads
-from glovec._sentences.components import USIF_COMPONENTS, Moments, Projection
-from glovec._sentences.fitted import Model, add_moments
+from glovec._sentences.batches import Batch, Coverage, Spool
+from glovec._sentences.components import Moments, Projection
+from glovec._sentences.fitted import Model
+from glovec._sentences.frames import OUTPUTS, as_frame
 from glovec._sentences.match import Match as Match  # old pickles look for it here
-from glovec._sentences.reading import NAMES, Batch, Reader, Spool, in_groups, warn_if_file_name
-from glovec._sentences.weights import LEARNED_WEIGHTINGS, WEIGHTINGS, frequencies, word_weights
+from glovec._sentences.model2vec import export_model2vec
+from glovec._sentences.reading import NAMES
+from glovec._sentences.search import nearest_sentences
+from glovec._sentences.weights import (
+    LEARNED_WEIGHTINGS,
+    WEIGHTINGS,
+    counts_giving,
+    frequencies,
+    word_weights,
+)
 from glovec._text import tokenizers
+from glovec._text.documents import Reader, sentences_of
+from glovec._train.glove import GloVe
 from glovec._types import Array, Document, PathLike, Tokenizer
 from glovec._vectors.contents import read_contents
 from glovec._vectors.loading import CountsLike, counts_by_word, load_vectors
-from glovec._vectors.nearest import Best, cosines, inverse_norms, unit
+from glovec._vectors.nearest import cosines
 from glovec._vectors.word_vectors import WordVectors, vectors_of
 
 Sentences = str | os.PathLike[str] | Iterable[Document]
@@ -34,20 +46,71 @@ FITTED_SETTINGS = ("weighting", "a", "components", "whiten", "tokenizer")
 class SIF(Estimator):
     """Sentence vectors: weighted means of word vectors, less the directions that all share.
 
-    Sentences are strings or lists of tokens, in any iterable. A bare `str` is one sentence, and a
-    `Path` is a file with one on each line. docs/sentences.md explains the settings.
+    This is Smooth Inverse Frequency (Arora, Liang and Ma 2017), as a scikit-learn transformer.
 
+    Wherever a method takes sentences, they are strings or lists of tokens in any iterable, a data
+    frame of one column, `Documents`, or the `Path` of a file or folder with a sentence on each line.
+    A bare `str` is one sentence. A missing value is an empty sentence, which keeps its row. A call
+    gives a `GlovecWarning` if under half of its tokens have a vector.
+
+    Parameters
+    ----------
+    vectors : WordVectors, path, gensim KeyedVectors or GloVe
+        The word vectors. Their phrases are found in the sentences, and their subwords answer for
+        unknown words. Given a `GloVe`, `fit` first trains a copy of it on the sentences.
+    weighting : {"sif", "usif", "tfidf", "mean"}
+        The weight of a word of frequency p. "sif" is a / (a + p). "usif" derives `a` from the fitted
+        sentences (Ethayarajh 2018), but omits its author's normalisation of each dimension. "tfidf"
+        is the inverse document frequency among the fitted sentences, and "mean" is 1.
+    a : float
+        The smaller it is, the less frequent words weigh under "sif".
+    components : int
+        How many of the fitted sentences' main directions are removed. "usif" takes 1 to mean 5.
+        With 0, and "sif" or "mean", no `fit` is needed.
+    whiten : bool
+        Then centre the rows, and give every remaining direction variance 1.
+    counts : path, mapping, pandas Series or Vocabulary, optional
+        Word counts from any corpus. Without them, frequencies come from the vectors' own counts, or
+        else from the words' rank.
+    tokenizer : {"auto", "whitespace", "words", "unicode", "jieba"} or callable
+        How a string is cut. "auto" uses the segmenter that the vectors were trained with, if any.
+        Otherwise it reads each stretch between spaces as the longest forms that the vectors know,
+        giving up punctuation first and then capitals.
+    encoding : str
+        The encoding of files of sentences.
+    threads : int, optional
+        By default, the cores that this process may use.
+
+    Attributes
+    ----------
+    vectors_ : WordVectors
+        The word vectors in use.
+    weights_ : ndarray of shape (words,)
+        The weight of each word.
+    components_ : ndarray of shape (components, dim)
+        The directions that are removed.
+    frequency_source_ : {"counts", "vectors", "rank"}
+        Where the words' frequencies came from.
+
+    Examples
+    --------
     >>> vectors = WordVectors(["the", "cat", "dog"], [[1, 1], [0, 4], [2, 0]])
     >>> SIF(vectors, weighting="mean", components=0).transform(["The cat.", "Dog!"]).tolist()
     [[0.5, 2.5], [2.0, 0.0]]
+
+    Training the word vectors too:
+
+    >>> texts = ["The cat sat on the mat.", "The dog sat on the rug.", "A cat and a dog played."] * 20
+    >>> SIF(GloVe(dim=8, tokenizer="words")).fit_transform(texts).shape
+    (60, 8)
     """
 
     _fitted: Model | None = None
-    _stateless: tuple[list[Any], Model] | None = None
+    _stateless: tuple[dict[str, Any], Model] | None = None
 
     def __init__(
         self,
-        vectors: WordVectors | PathLike,
+        vectors: WordVectors | PathLike | GloVe,
         *,
         weighting: str = "sif",
         a: float = 1e-3,
@@ -69,65 +132,122 @@ class SIF(Estimator):
         self.threads = threads
 
     def fit(self, sentences: Sentences, y: Any = None) -> Self:
-        """Learns the components, in memory that does not grow with the number of sentences."""
-        warn_if_file_name(sentences)
-        model = self._blank()
-        batches: Iterable[Batch] = self._read(model.reader, sentences)
-        self._learn(model, Spool(batches, sentences) if self.weighting in LEARNED_WEIGHTINGS else batches)
+        """Learns the components, in memory that does not grow with the number of sentences.
+
+        Parameters
+        ----------
+        sentences
+            Aim for thousands. With too few to remove a component or to whiten, that step is left
+            out with a warning. If a `GloVe` is to be trained, those of a generator are held in memory.
+        y
+            Ignored.
+
+        Raises
+        ------
+        TypeError, ValueError
+            If a setting is of the wrong type or out of range.
+        """
+        model, source = self._start_fit(sentences)
+        keeps = self.weighting in LEARNED_WEIGHTINGS
+        self._learn(model, self._spool(model, source) if keeps else self._read(model, source))
         return self
 
     def partial_fit(self, sentences: Sentences, y: Any = None) -> Self:
-        """Adds sentences to those fitted. The first call fixes the weights."""
+        """Adds `sentences` to those fitted. The first call fixes the vectors and weights. `y` is ignored."""
         if self._fitted is None:
             return self.fit(sentences)
-        self._extend(self._fitted, self._read(self._fitted.reader, sentences))
+        batches = self._read(self._fitted, sentences_of(sentences, self.encoding))
+        self._fitted = self._fitted.extended(batches, resolve_threads(self.threads))
         return self
 
     def transform(self, sentences: Sentences) -> Array:
-        """A float32 row for each sentence: zeros for one with no known token."""
-        model = self._model
-        # Large batches keep threads from waiting on the same fresh page of the result.
-        size = len(sentences) if isinstance(sentences, Sized) and not isinstance(sentences, str) else None
-        return self._stack(model, self._read(model.reader, sentences, 8 * SENTENCES_AT_ONCE), size)
+        """The vectors of `sentences`. A sentence has the same one alone and in a batch.
+
+        Returns
+        -------
+        ndarray of float32, of shape (sentences, dim)
+            A row of zeros stands for a sentence in which no token has a vector.
+
+        Raises
+        ------
+        NotFittedError
+            If the settings leave something to learn, and `fit` has not been called.
+        """
+        return self._as_output(self._embed(sentences), sentences)
 
     def fit_transform(self, sentences: Sentences, y: Any = None) -> Array:
+        """`fit` and then `transform`, cutting the `sentences` into words only once. `y` is ignored."""
         spool = self._fit_and_keep(sentences)
-        return self._stack(self._model, spool, spool.size)
+        return self._as_output(self._stack(self._model, spool, spool.size), sentences)
 
     def similarity(self, left: Sentences, right: Sentences) -> Any:
-        """The cosine of each pair of sentences: a float for two strings, otherwise an array."""
-        first, second = self.transform(left), self.transform(right)
+        """The cosine of each sentence of `left` with the one at its place in `right`.
+
+        Returns
+        -------
+        float or ndarray
+            A float for two strings. One string is compared with every sentence of the other side.
+            A sentence in which no token has a vector gives 0.
+
+        Raises
+        ------
+        ValueError
+            If the sides differ in length.
+        """
+        first, second = self._embed(left), self._embed(right)
         if len(first) != len(second) and not isinstance(left, str) and not isinstance(right, str):
             raise ValueError(f"cannot pair {len(first):,} sentences with {len(second):,}")
         scores = cosines(first, second)
         return float(scores[0]) if isinstance(left, str) and isinstance(right, str) else scores
 
     def search(self, queries: Sentences, sentences: Sentences, topn: int = 10) -> Any:
-        """The nearest `sentences` as a list of Match, best first; for many queries, a list of those.
+        """The sentences that are nearest by cosine. To search the same ones again, build an `Index`.
 
-        The sentences are read once, as a stream.
+        Parameters
+        ----------
+        queries
+            One string, or many sentences. A query in which no token has a vector gets no matches,
+            and a warning.
+        sentences
+            They are read once, as a stream.
+        topn : int
+            The most matches for each query.
+
+        Returns
+        -------
+        list of Match
+            Best first. Unless `queries` is one string, a list of those for each query.
         """
-        warn_if_file_name(sentences)
-        model, threads = self._model, resolve_threads(self.threads)
-        units, topn = unit(self.transform(queries)), check_integer("topn", topn, 1)
-        best, done = Best(len(units), 0), 0
-        texts: dict[int, Any] = {}
-        for group in in_groups(sentences, self.encoding, SENTENCES_AT_ONCE):
-            rows = model.embed(model.reader.read(group, threads), threads)
-            best.widen(min(topn, done + len(group)))
-            best.search(units, rows, inverse_norms(rows), done)
-            kept = np.unique(best.rows).tolist()
-            texts = {row: texts[row] if row < done else group[row - done] for row in kept}
-            done += len(group)
-        model.reader.warn_of_low_coverage()
-        found = [[Match(row, score, texts[row]) for row, score in one] for one in best.as_lists()]
+        _warn_if_file_name(sentences)
+        model, topn = self._model, check_integer("topn", topn, 1)
+        asked = list(sentences_of(queries, self.encoding))
+        groups = sentences_of(sentences, self.encoding).groups(SENTENCES_AT_ONCE)
+        found = nearest_sentences(model, asked, groups, topn, resolve_threads(self.threads))
         return found[0] if isinstance(queries, str) else found
 
     def explain(self, sentence: Document) -> list[tuple[str, float]]:
-        """The words that stand for the sentence's tokens, in order, each with its weight."""
+        """The words that stand for the tokens of one `sentence`, in order, each with its weight.
+
+        Examples
+        --------
+        >>> vectors = WordVectors(["wo", "n't", "Paris"], [[1, 1], [0, 4], [2, 0]])
+        >>> SIF(vectors, weighting="mean", components=0).explain("Paris? I won't.")
+        [('Paris', 1.0), ('wo', 1.0), ("n't", 1.0)]
+        """
         model = self._model
-        ids = model.reader.read([sentence], 1).ids.tolist()
-        return [(model.vectors.index_to_key[row], float(model.weights[row])) for row in ids]
+        batch = model.reader.read([sentence], 1)
+        words, size = model.vectors.index_to_key, len(model.vectors)
+        return [
+            (words[id], float(model.weights[id]))
+            if id < size
+            else (batch.spelt_words[id - size], model.spelt_weight)
+            for id in batch.ids.tolist()
+        ]
+
+    @property
+    def vectors_(self) -> WordVectors:
+        """The word vectors in use: those that were given, loaded or trained."""
+        return self._model.vectors
 
     @property
     def components_(self) -> Array:
@@ -136,7 +256,7 @@ class SIF(Estimator):
 
     @property
     def weights_(self) -> Array:
-        """The weight of each word, in the order of the vectors."""
+        """The weight of each word, in the order of the vectors. An unknown word has the greatest."""
         return self._model.weights.copy()
 
     @property
@@ -145,27 +265,72 @@ class SIF(Estimator):
         return self._model.source
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
+        """The columns' names: "sif0", "sif1" and so on. `input_features` is ignored."""
         return np.array([f"sif{i}" for i in range(self._model.vectors.vector_size)], object)
 
+    def set_output(self, *, transform: str | None = None) -> Self:
+        """Chooses what `transform` and `fit_transform` return, as in scikit-learn.
+
+        Parameters
+        ----------
+        transform : {"default", "pandas", "polars"}, optional
+            An array, or a data frame of that library. None changes nothing.
+        """
+        if transform is not None:
+            # scikit-learn's `clone` carries an attribute of this name over.
+            self._sklearn_output_config = {"transform": check_choice("transform", transform, OUTPUTS)}
+        return self
+
     def save(self, path: PathLike) -> None:
-        """Writes one native file that holds the vectors too."""
+        """Writes the fitted model and its vectors to `path`, as one native (safetensors) file."""
         self._model.save(path)
 
     @classmethod
     def load(cls, path: PathLike, *, tokenizer: Tokenizer | None = None) -> Self:
-        """`tokenizer` replaces the saved one; a file cannot hold a callable."""
+        """Opens what `save` wrote.
+
+        Parameters
+        ----------
+        path : str or Path
+            The native file.
+        tokenizer : str or callable, optional
+            Replaces the saved one. A file cannot hold a callable, so give that again.
+
+        Raises
+        ------
+        FormatError
+            If the file is damaged, or holds something else.
+        """
         with native.read_native(path, "sif") as file:
-            model = Model.read(file, vectors_of(read_contents(file)), _fitted_defaults())
+            model = read_model(file, vectors_of(read_contents(file)))
             sif = cls(model.vectors, **{name: model.settings[name] for name in FITTED_SETTINGS})
             sif._check_numbers(model.vectors.vector_size)
         if tokenizer is not None:
             tokenizers.check_tokenizer(tokenizer, NAMES)
             sif.tokenizer = model.settings["tokenizer"] = tokenizer
         if model.source == "counts":
-            # So that fitting it again uses the same frequencies.
-            sif.counts = dict(zip(model.vectors.index_to_key, model.shares.tolist(), strict=True))
+            sif.counts = counts_giving(model.shares, model.vectors)  # for the next fit
         sif._fitted = model
         return sif
+
+    def export_model2vec(self, folder: PathLike) -> None:
+        """Writes the fitted model for model2vec's `StaticModel` and for sentence-transformers.
+
+        The weights, the removal of components, whitening and phrases carry over. Subwords do not, so
+        an unknown word counts for nothing there. Neither library is needed to export.
+
+        Parameters
+        ----------
+        folder : str or Path
+            It is made if need be. Its model.safetensors, tokenizer.json, config.json and
+            modules.json are replaced.
+
+        Raises
+        ------
+        ValueError
+            If sentences are cut by "unicode", "jieba" or a callable, which those libraries lack.
+        """
+        export_model2vec(self._model, folder)
 
     def __getstate__(self) -> dict[str, Any]:
         attributes, model = self._attributes("_fitted", "_stateless"), self._fitted
@@ -178,28 +343,26 @@ class SIF(Estimator):
         form = Pickled("sif", state)
         self._restore(form.objects["attributes"])
         if not form.is_empty:
-            self._fitted = Model.read(form, form.objects["vectors"], _fitted_defaults())
+            self._fitted = read_model(form, form.objects["vectors"])
             self._fitted.settings["tokenizer"] = form.objects["tokenizer"]
 
     def __sklearn_is_fitted__(self) -> bool:
-        return self._fitted is not None or not (
-            self.components or self.whiten or self.weighting in LEARNED_WEIGHTINGS
-        )
+        learns = self.components or self.whiten or self.weighting in LEARNED_WEIGHTINGS
+        return self._fitted is not None or not (learns or isinstance(self.vectors, GloVe))
 
     @property
     def _model(self) -> Model:
         """With nothing to learn, no fit is needed."""
         if self._fitted is not None:
             return self._fitted
-        if not self.__sklearn_is_fitted__():
-            raise self._not_fitted()
-        params = list(self.get_params().values())
         if self._stateless is None or any(
-            a is not b for a, b in zip(params, self._stateless[0], strict=True)
+            getattr(self, name) is not value for name, value in self._stateless[0].items()
         ):
-            model = self._blank()
+            if not self.__sklearn_is_fitted__():
+                raise self._not_fitted()
+            model = self._blank(_as_vectors(self.vectors))
             model.weights = word_weights(self.weighting, self.a, model.shares, ())
-            self._stateless = params, model
+            self._stateless = self.get_params(), model
         return self._stateless[1]
 
     def _check_numbers(self, dim: int) -> None:
@@ -207,68 +370,96 @@ class SIF(Estimator):
         check_number("a", self.a)
         check_integer("components", self.components, 0, dim - (self.weighting != "usif"))
 
-    def _blank(self) -> Model:
-        vectors: Any = self.vectors
-        if isinstance(vectors, str | os.PathLike):
-            vectors = load_vectors(vectors)
-        elif hasattr(vectors, "expandos"):
-            vectors = WordVectors.from_gensim(vectors)
-        if not isinstance(vectors, WordVectors) or not len(vectors):
-            raise TypeError(
-                f"vectors must be WordVectors with a word or more, or a path, not {vectors!r:.60}"
-            )
-        self._check_numbers(vectors.vector_size)
+    def _blank(self, vectors: WordVectors) -> Model:
+        dim = vectors.vector_size
+        self._check_numbers(dim)
         tokenizers.check_tokenizer(self.tokenizer, NAMES)
         shares, source = frequencies(vectors, None if self.counts is None else counts_by_word(self.counts))
         settings = {name: getattr(self, name) for name in FITTED_SETTINGS}
-        moments = Moments.empty(vectors.vector_size)
-        identity = Projection.learn(moments, 0, in_proportion=False, whiten=False)
-        return Model(settings, vectors, shares, source, np.ones(len(shares)), moments, identity)
+        weights = np.ones(len(shares))
+        return Model(settings, vectors, shares, source, weights, Moments.empty(dim), Projection.identity(dim))
 
-    def _read(self, reader: Reader, sentences: Sentences, size: int | None = None) -> Iterator[Batch]:
-        threads = resolve_threads(self.threads)
-        for group in in_groups(sentences, self.encoding, size or SENTENCES_AT_ONCE):
-            yield reader.read(group, threads)
-        reader.warn_of_low_coverage()
+    def _start_fit(self, sentences: Sentences) -> tuple[Model, Reader]:
+        _warn_if_file_name(sentences)
+        source = sentences_of(sentences, self.encoding)
+        if not isinstance(self.vectors, GloVe):
+            return self._blank(_as_vectors(self.vectors)), source
+        self._check_numbers(check_integer("dim", self.vectors.dim, 1))  # before training takes its time
+        if self.vectors.__sklearn_is_fitted__():
+            warn("SIF trains a new GloVe with these settings; to use the trained one, give its vectors_")
+        if not source.is_repeatable:
+            source = sentences_of(list(source), self.encoding)
+        return self._blank(GloVe(**self.vectors.get_params()).fit(source).vectors_), source
 
     def _fit_and_keep(self, sentences: Sentences) -> Spool:
-        warn_if_file_name(sentences)
-        model = self._blank()
-        spool = Spool(self._read(model.reader, sentences), sentences)
+        model, source = self._start_fit(sentences)
+        spool = self._spool(model, source)
         self._learn(model, spool)
         return spool
 
     def _learn(self, blank: Model, batches: Iterable[Batch]) -> None:
         blank.weights = word_weights(self.weighting, self.a, blank.shares, batches)
-        self._extend(blank, batches)
+        self._fitted = blank.extended(batches, resolve_threads(self.threads))
 
-    def _extend(self, model: Model, batches: Iterable[Batch]) -> None:
-        moments = add_moments(
-            model.moments, model.vectors.vectors, model.weights, batches, resolve_threads(self.threads)
-        )
-        count, is_usif = model.settings["components"], model.settings["weighting"] == "usif"
-        if is_usif and count == 1:
-            count = min(USIF_COMPONENTS, model.vectors.vector_size)
-        projection = Projection.learn(moments, count, is_usif, model.settings["whiten"])
-        extended = dataclasses.replace(model, moments=moments, projection=projection)
-        extended.reader = model.reader
-        self._fitted = extended
+    def _read(self, model: Model, source: Reader, size: int | None = None) -> Iterator[Batch]:
+        threads, coverage = resolve_threads(self.threads), Coverage()
+        for group in source.groups(size or SENTENCES_AT_ONCE):
+            yield coverage.count(model.reader.read(group, threads))
+        coverage.warn_if_low()
 
-    def _stack(self, model: Model, batches: Iterable[Batch], size: int | None) -> Array:
-        threads, dim = resolve_threads(self.threads), model.vectors.vector_size
-        if size is None:
-            return np.concatenate(
-                [np.empty((0, dim), np.float32), *(model.embed(batch, threads) for batch in batches)]
-            )
-        rows, done = np.empty((size, dim), np.float32), 0
+    def _spool(self, model: Model, source: Reader) -> Spool:
+        threads = resolve_threads(self.threads)
+        return Spool(self._read(model, source), model.vectors, threads, source.length is not None)
+
+    def _embed(self, sentences: Sentences) -> Array:
+        model = self._model
+        only = sentences[0] if isinstance(sentences, list) and len(sentences) == 1 else sentences
+        if isinstance(only, str) and model.embedder and (row := model.embedder.embed(only)) is not None:
+            return row
+        source = sentences_of(sentences, self.encoding)
+        # Large batches keep threads from waiting on the same fresh page of the result.
+        return self._stack(model, self._read(model, source, 8 * SENTENCES_AT_ONCE), source.length)
+
+    def _stack(self, model: Model, batches: Iterable[Batch], expected: int | None) -> Array:
+        """The rows that were expected are written in place."""
+        threads, done = resolve_threads(self.threads), 0
+        rows = np.empty((expected or 0, model.vectors.vector_size), np.float32)
+        rest: list[Array] = []
         for batch in batches:
-            model.embed(batch, threads, rows[done : done + batch.size])
-            done += batch.size
-        return rows[:done]
+            if rest or done + batch.size > len(rows):
+                rest.append(model.embed(batch, threads))
+            else:
+                model.embed(batch, threads, rows[done : done + batch.size])
+                done += batch.size
+        return np.concatenate([rows[:done], *rest]) if rest else rows[:done]
+
+    def _as_output(self, rows: Array, sentences: Sentences) -> Any:
+        config = getattr(self, "_sklearn_output_config", None)
+        if not config or config["transform"] == "default":
+            return rows
+        return as_frame(rows, config["transform"], self.get_feature_names_out().tolist(), sentences)
 
 
-def _fitted_defaults() -> dict[str, Any]:
-    return {name: defaults_of(SIF)[name] for name in FITTED_SETTINGS}
+def _warn_if_file_name(sentences: Any) -> None:
+    """For the calls where one sentence is of no use."""
+    if isinstance(sentences, str) and os.path.isfile(sentences):
+        warn(f"a str is one sentence; to read the file {sentences!r}, give Path({sentences!r})")
+
+
+def _as_vectors(vectors: Any) -> WordVectors:
+    if isinstance(vectors, str | os.PathLike):
+        vectors = load_vectors(vectors)
+    elif hasattr(vectors, "expandos"):
+        vectors = WordVectors.from_gensim(vectors)
+    if not isinstance(vectors, WordVectors) or not len(vectors):
+        raise TypeError(
+            f"vectors must be WordVectors with a word or more, a path or a GloVe, not {vectors!r:.60}"
+        )
+    return vectors
+
+
+def read_model(form: Form, vectors: WordVectors) -> Model:
+    return Model.read(form, vectors, {name: defaults_of(SIF)[name] for name in FITTED_SETTINGS})
 
 
 def model_of(sif: SIF) -> Model:
@@ -278,7 +469,7 @@ def model_of(sif: SIF) -> Model:
 def embed_stream(sif: SIF, sentences: Sentences) -> tuple[tuple[int, int], Iterator[Array]]:
     """The shape of the sentences' vectors, and their rows a batch at a time. Fits `sif` if need be."""
     if sif.__sklearn_is_fitted__():
-        spool = Spool(sif._read(sif._model.reader, sentences), sentences)
+        spool = sif._spool(sif._model, sentences_of(sentences, sif.encoding))
     else:
         spool = sif._fit_and_keep(sentences)
     model, threads = sif._model, resolve_threads(sif.threads)

@@ -1,11 +1,12 @@
 """Word frequencies, and each weighting's weights."""
 
+import math
 from collections.abc import Iterable, Mapping
 
 import numpy as np
 
 from glovec._errors import warn
-from glovec._sentences.reading import Batch
+from glovec._sentences.batches import Batch
 from glovec._text.word_lists import is_made_up
 from glovec._types import Array
 from glovec._vectors.word_vectors import WordVectors
@@ -29,8 +30,20 @@ def frequencies(vectors: WordVectors, counts: Mapping[str, float] | None) -> tup
         if not given.any():
             warn(f"counts= has none of the vectors' words, so frequencies come from {source} instead")
         elif not is_made_up(given):
-            shares, source = np.where(given > 0, given / every.sum(), shares), "counts"
+            shares, source = np.where(given > 0, given / math.fsum(every), shares), "counts"
     return shares, source
+
+
+def counts_giving(shares: Array, vectors: WordVectors) -> dict[str, float]:
+    """Counts from which `frequencies` gives these shares again."""
+    given = shares != frequencies(vectors, None)[0]
+    counts = np.where(given, shares, 0) if given.any() else shares
+    # The first counts may have had words that the vectors lack. One such word stands for them all.
+    others = "<other words>"
+    while others in vectors:
+        others += ">"
+    rest = {others: max(1 - math.fsum(counts), 0)}
+    return dict(zip(vectors.index_to_key, counts.tolist(), strict=True)) | rest
 
 
 def word_weights(weighting: str, a: float, shares: Array, batches: Iterable[Batch]) -> Array:
@@ -59,8 +72,8 @@ def _idf(size: int, batches: Iterable[Batch]) -> Array:
     """Each sentence is a document; smoothed as in scikit-learn."""
     containing, sentences = np.zeros(size, np.int64), 0
     for batch in batches:
-        pairs = np.repeat(np.arange(batch.size), np.diff(batch.bounds)) * size + batch.ids
-        pairs.sort()
+        pairs = np.repeat(np.arange(batch.size), batch.lengths) * size + batch.ids
+        pairs = np.sort(pairs[batch.ids < size])
         np.add.at(containing, pairs[np.diff(pairs, prepend=-1) > 0] % size, 1)
         sentences += batch.size
     return np.log((1 + sentences) / (1 + containing)) + 1

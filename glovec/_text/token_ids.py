@@ -15,8 +15,8 @@ from glovec._errors import warn
 from glovec._runtime.resources import Resources
 from glovec._runtime.storage import Shelf, Stored, allocate
 from glovec._text.corpus import Chunk, Corpus
+from glovec._text.spelling import composed, letters
 from glovec._text.tallies import HASH_GROUPS, Frequent, Tally, WordChoice, frequent_words
-from glovec._text.tokenizers import letters
 from glovec._types import Array
 
 Result = TypeVar("Result")
@@ -37,10 +37,10 @@ class Segment:
 
 
 def _tokenize(chunk: Chunk, table: _core.Table, learn: bool, threads: int, room: Array) -> Array:
-    if len(room) < len(chunk.text):
-        room = allocate(len(chunk.text), np.int32)
-    characters = letters() if chunk.rule == _core.WORDS else None
-    return room[: table.tokenize(chunk.text, chunk.rule, characters, learn, threads, room)]
+    text, characters = (composed(chunk.text), letters()) if chunk.rule == _core.WORDS else (chunk.text, None)
+    if len(room) < len(text):
+        room = allocate(len(text), np.int32)
+    return room[: table.tokenize(text, chunk.rule, characters, learn, threads, room)]
 
 
 def _room_for_ids() -> Array:

@@ -1,21 +1,28 @@
 """The tokenizers: rules that the core applies, and segmenters that run in Python."""
 
 import functools
-import itertools
 import pickle
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
 
-import numpy as np
-
 from glovec import _core
 from glovec._errors import check_choice, import_extra, warn
-from glovec._types import Array, Tokenizer
+from glovec._text.spelling import composed as composed
+from glovec._text.spelling import letters as letters
+from glovec._text.spelling import respelt
+from glovec._types import Tokenizer
 
-NAMES = ("whitespace", "words", "jieba")
+NAMES = ("whitespace", "words", "unicode", "jieba")
 RULES = {"whitespace": _core.WHITESPACE, "words": _core.WORDS}
 CUSTOM = "custom"  # what files record for a callable, which they cannot hold
+RESPELLING = ("words", "unicode")
+TOKEN = r"[^ \t\r\n]+"  # of "whitespace"
+
+# A run of these is a clause. Thai and its neighbours take more characters to write a word.
+HAN, KANA = "\u3001\u3002\u3400-\u9fff\uff0c", "\u3041-\u30ff"
+THAI_LAO_BURMESE_KHMER = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+CLAUSE = f"[{HAN}{KANA}]{{8,}}|[{THAI_LAO_BURMESE_KHMER}]{{12,}}"
 
 Segmenter = Callable[[str], Iterable[str]]
 
@@ -43,7 +50,7 @@ def for_pickle(tokenizer: Tokenizer | None) -> Tokenizer | None:
 def segmenter_of(tokenizer: Tokenizer) -> Segmenter | None:
     """The function to call on each document, or None if the core has the rule."""
     if isinstance(tokenizer, str):
-        return _jieba() if tokenizer == "jieba" else None
+        return _jieba() if tokenizer == "jieba" else _icu() if tokenizer == "unicode" else None
 
     def segment(document: str) -> Iterable[str]:
         tokens = tokenizer(document)
@@ -62,30 +69,38 @@ def _jieba() -> Segmenter:
 
 
 @functools.cache
-def letters() -> Array:
-    """The table that csrc/letters.h describes."""
-    variation_selectors = range(0xE0100, 0xE01F0)  # the only marks past the ideographs' planes
-    table = np.arange(variation_selectors.stop, dtype=np.uint32)
-    codes = np.fromiter(itertools.chain(range(0x34000), variation_selectors), np.uint32)
-    categories = np.array(list(map(unicodedata.category, map(chr, codes.tolist()))))
-    in_word = np.isin(categories.astype("U1"), ("L", "M", "N"))
-    for code in codes[np.isin(categories, ("Lu", "Lt", "Nl", "So"))].tolist():
-        table[code] = ord(chr(code).lower()[0])
-    table[codes[in_word]] |= _core.IN_WORD
-    table[codes[np.isin(categories, ("Lu", "Ll", "Lt"))]] |= _core.CASED
-    return table
+def _icu() -> Segmenter:
+    breaker, is_word = import_extra("icu4py.breakers", "icu").WordBreaker, re.compile(r"[^\W_]").search
+    return lambda document: list(filter(is_word, breaker(respelt(document), "root")))
+
+
+def tokens_of(text: str, tokenizer: Tokenizer) -> list[str]:
+    """What training makes of one document."""
+    if segment := segmenter_of(tokenizer):
+        return [token for token in segment(text) if token.strip()]
+    return re.findall(TOKEN, respelt(text, words_only=True) if tokenizer == "words" else text)
+
+
+def forms_of(word: str, tokenizer: Tokenizer | None) -> list[str]:
+    """How vectors of this tokenizer may spell a word. The oldest only put it in lower case."""
+    if tokenizer not in RESPELLING:
+        return []
+    lower = word.lower()
+    forms = respelt(word.encode(errors="replace").decode()), lower, unicodedata.normalize("NFD", lower)
+    return list(dict.fromkeys(forms))
 
 
 def warn_if_untokenized(text: bytes, tokenizer: str) -> None:
     """Looks at the start of a corpus that is about to be split by one of the core's rules."""
     sample = text[:100_000].decode(errors="ignore")
     tokens = sample.split()
-    in_long_runs = sum(map(len, re.findall("[\u3001\u3002\u3400-\u9fff\uff0c]{8,}", sample)))
+    clauses = "".join(re.findall(CLAUSE, sample))
     punctuated = sum(len(t) > 3 and t[-1] in '.,;:!?"' and t[-4:-1].isalpha() for t in tokens)
-    if in_long_runs > len(sample) / 4:
+    if len(clauses) > len(sample) / 4:
         warn(
-            f"the corpus looks like unsegmented Chinese, whose sentences the {tokenizer!r} tokenizer "
-            "takes for words; use tokenizer='jieba' (--tokenizer jieba)"
+            "the corpus looks like a language that has no spaces between words, so the "
+            f"{tokenizer!r} tokenizer takes its clauses for words; use tokenizer='unicode' "
+            "(--tokenizer unicode), or tokenizer='jieba' if it is Chinese"
         )
     elif tokenizer == "whitespace" and punctuated >= max(3, len(tokens) / 25):
         warn(

@@ -15,13 +15,13 @@ from sklearn.preprocessing import FunctionTransformer
 
 import glovec
 from glovec import SIF, GloVe, GlovecWarning, WordVectors, load_vectors
-from glovec._sentences import reading
+from glovec._sentences import batches
 
 
 @pytest.fixture
 def sentences(lines, vectors, monkeypatch):
     monkeypatch.setattr("glovec._sentences.sif.SENTENCES_AT_ONCE", 32)
-    monkeypatch.setattr(reading, "SPOOLED_BYTES", 10_000)
+    monkeypatch.setattr(batches, "SPOOLED_BYTES", 10_000)
     return [" ".join(word for word in line.split() if word in vectors) or "c0" for line in lines[:400]]
 
 
@@ -129,10 +129,16 @@ def test_empty_and_unknown_sentences(english):
     ]
     assert sif.transform([]).shape == sif.transform(iter([])).shape == (0, 4)
     assert sif.similarity("", "go") == 0
-    with pytest.warns(GlovecWarning, match="tokens have a vector") as caught:
-        sif.transform(["x y z w"] * 9)
-        sif.transform(["x y z w"] * 9)
-    assert len(caught) == 1
+
+
+def test_coverage_is_judged_for_each_call(vectors, sentences):
+    sif, foreign = SIF(vectors).fit(sentences), "x y z w " * 3
+    for call in (sif.transform, sif.partial_fit, lambda texts: sif.search("c0", texts)):
+        for texts in ([foreign], [foreign] * 100):
+            with pytest.warns(GlovecWarning, match="only 0% of the sentences' tokens") as caught:
+                call(texts)
+            assert len(caught) == 1
+    sif.transform(sentences[:2])
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,87 @@
+"""One spelling for words that are equal: composed, with nothing invisible, and in lower case."""
+
+import functools
+import itertools
+import unicodedata
+
+import numpy as np
+
+from glovec import _core
+from glovec._types import Array
+
+# The first and last of each range that Unicode says to ignore by default, less the BLANKS.
+INVISIBLE = (
+    (0x00AD, 0x00AD),  # the soft hyphen
+    (0x034F, 0x034F),
+    (0x061C, 0x061C),
+    (0x115F, 0x1160),
+    (0x17B4, 0x17B5),
+    (0x180B, 0x180F),
+    (0x200C, 0x200F),  # the joiners, and marks of direction
+    (0x202A, 0x202E),
+    (0x2060, 0x206F),
+    (0xFE00, 0xFE0F),  # variation selectors, as after an emoji
+    (0xFEFF, 0xFEFF),
+    (0x1BCA0, 0x1BCA3),
+    (0x1D173, 0x1D17A),
+    (0xE0000, 0xE01EF),
+)
+JOINERS = "\u200c\u200d"
+BLANKS = "\u3164\uffa0"  # Hangul's fillers are letters that look like spaces
+PLAIN_FORMS = {"\u2018": "'", "\u2019": "'", "\u2010": "-", "\u2011": "-"}
+SIGNS = "#%&@"  # Unicode counts them as punctuation
+DOT_ABOVE = "\u0307"
+CONJOINING_HANGUL = slice(0x1100, 0x1200)
+END_OF_IDEOGRAPHS = 0x34000  # no later character is part of a word
+
+
+@functools.cache
+def letters() -> Array:
+    """The table that csrc/letters.h describes."""
+    table = np.arange(INVISIBLE[-1][1] + 1, dtype=np.uint32)
+    characters = list(map(chr, range(END_OF_IDEOGRAPHS)))
+    categories = np.array(list(map(unicodedata.category, characters)), "U2")
+    kinds, assigned = categories.astype("U1"), table[:END_OF_IDEOGRAPHS]
+    for code in np.flatnonzero(np.isin(categories, ("Lu", "Lt", "Nl", "So"))).tolist():
+        if (lower := ord(characters[code].lower()[0])) != code:
+            table[code] = lower | _core.CAPITAL
+    assigned[np.isin(kinds, ("L", "M", "N"))] |= _core.IN_WORD
+    assigned[np.isin(categories, ("Lu", "Ll", "Lt"))] |= _core.CASED
+    assigned[kinds == "M"] |= _core.MARK | _core.UNSETTLED
+    assigned[kinds == "S"] |= _core.SYMBOL
+    is_composed = map(unicodedata.is_normalized, itertools.repeat("NFC"), characters)
+    assigned[~np.fromiter(is_composed, bool)] |= _core.UNSETTLED
+    table[CONJOINING_HANGUL] |= _core.UNSETTLED
+    for first, last in INVISIBLE:
+        table[first : last + 1] = np.arange(first, last + 1) | _core.INVISIBLE | _core.UNTIDY
+    for character, plain in (PLAIN_FORMS | dict.fromkeys(BLANKS, " ")).items():
+        table[ord(character)] = ord(plain) | _core.UNTIDY
+    for some, flag in ((JOINERS, _core.JOINER), (SIGNS, _core.SYMBOL), (DOT_ABOVE, _core.UNTIDY)):
+        table[list(map(ord, some))] |= flag
+    return table
+
+
+def composed(text: bytes) -> bytes:
+    """In Unicode's composed form (NFC), as the core's WORDS rule needs it."""
+    if not _core.is_unsettled(text, letters()):
+        return text
+    # Line by line, since the lines that are composed already then cost little.
+    lines = text.split(b"\n")
+    return b"\n".join(line if line.isascii() else compose(line.decode()).encode() for line in lines)
+
+
+def compose(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def respelt(text: str, *, keep_case: bool = False, words_only: bool = False) -> str:
+    """With `words_only`, whatever lies outside words becomes spaces."""
+    return _core.respell(composed(text.encode()), letters(), keep_case, words_only)
+
+
+def tidier_spellings(words: list[str]) -> dict[str, int]:
+    """For the words that `respelt` changes though it keeps their case, the new spelling and their row."""
+    rows = [row for row, word in enumerate(words) if not word.isascii() and "\n" not in word]
+    spellings = respelt("".join(f"{words[row]}\n" for row in rows), keep_case=True).split("\n")[:-1]
+    pairs = reversed(list(zip(spellings, rows, strict=True)))  # so that the first of equal words wins
+    return {spelling: row for spelling, row in pairs if spelling.strip() and spelling != words[row]}
