@@ -8,6 +8,7 @@ from typing import Any
 
 from glovec._cli.options import Options, UsageError, add_command
 from glovec._cli.sentences import add_sif, read_sif
+from glovec._cli.text_flags import add_decoding
 from glovec._errors import printable
 from glovec._evaluation import scores
 from glovec._vectors.word_vectors import WordVectors
@@ -40,6 +41,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--case-sensitive", action="store_true", help="match words' case exactly")
     parser.add_argument("--json", action="store_true", help="print the scores as JSON, from 0 to 1")
     add_sif(parser)
+    add_decoding(parser)
 
 
 def evaluate(options: Options) -> None:

@@ -3,9 +3,11 @@
 import os
 import stat
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import NamedTuple
 
+from glovec._errors import warn
 from glovec._io.writing import STANDARD_STREAMS, check_writable, descriptor_of
 
 STANDARD_INPUT, STANDARD_OUTPUT, _ = STANDARD_STREAMS
@@ -21,6 +23,15 @@ class Input(NamedTuple):
     role: str
 
 
+class Folder(NamedTuple):
+    """An input. It has `members` to read, and `wants` a path inside it that it would read."""
+
+    path: str
+    role: str
+    members: Callable[[], list[str]]
+    wants: Callable[[str], bool]
+
+
 class Output(NamedTuple):
     """It may take the place of the input whose role it `updates`, as a new version of the same thing.
 
@@ -33,31 +44,57 @@ class Output(NamedTuple):
     makes_folder: bool = False
 
 
-Files = Iterable[Input | Output]
+Files = Iterable[Input | Folder | Output]
 
 
 def check_files(files: Files) -> None:
     """Refuses an output that cannot be written or would spoil another file, and then a missing input."""
-    inputs, outputs = [], {}
-    for file in files:
+    listed = list(files)
+    for file in listed:
         _check_open(file.path)
-        if isinstance(file, Input):
-            inputs.append(file)
-            continue
-        if not file.makes_folder or os.path.exists(os.path.dirname(file.path)):
-            check_writable(file.path)
-        identity = _identity(file.path, pipes_too=True)
-        if identity in outputs:
-            raise _clash(file, outputs[identity])
-        if identity is not None:
-            outputs[identity] = file
+    outputs = _distinct([file for file in listed if isinstance(file, Output)])
+    inputs = [file for file in listed if isinstance(file, Input)]
+    folders = [file for file in listed if isinstance(file, Folder)]
     for file in inputs:
-        output = outputs.get(_identity(file.path, pipes_too=False) or "")
-        # An open descriptor is written in place, so it cannot be a new version.
-        if output and (output.updates != file.role or descriptor_of(output.path) is not None):
-            raise _clash(output, file)
+        _check_spared(file, outputs)
+    if any(os.path.isfile(output.path) for output in outputs.values()):  # or no member can be one
+        for folder in folders:
+            for path in folder.members():
+                _check_spared(Input(path, f"part of {folder.role}"), outputs)
     for file in inputs:
         _status(file.path)
+    for folder in folders:
+        for output in outputs.values():
+            _warn_if_inside(output, folder)
+
+
+def _distinct(outputs: list[Output]) -> dict[Identity, Output]:
+    found: dict[Identity, Output] = {}
+    for output in outputs:
+        if not output.makes_folder or os.path.exists(os.path.dirname(output.path)):
+            check_writable(output.path)
+        if (identity := _identity(output.path, pipes_too=True)) is not None:
+            if identity in found:
+                raise _clash(output, found[identity])
+            found[identity] = output
+    return found
+
+
+def _check_spared(file: Input, outputs: dict[Identity, Output]) -> None:
+    identity = _identity(file.path, pipes_too=False)
+    output = None if identity is None else outputs.get(identity)
+    # An open descriptor is written in place, so it cannot be a new version.
+    if output and (output.updates != file.role or descriptor_of(output.path) is not None):
+        raise _clash(output, file)
+
+
+def _warn_if_inside(output: Output, folder: Folder) -> None:
+    path, top = Path(os.path.realpath(output.path)), os.path.realpath(folder.path)
+    if path.is_relative_to(top) and folder.wants(path.relative_to(top).as_posix()):
+        warn(
+            f"{output.path} lies in {folder.path}, so a later run would take it for part of {folder.role}; "
+            "write it elsewhere, or choose the files to read with --pattern"
+        )
 
 
 def _status(path: str) -> os.stat_result:

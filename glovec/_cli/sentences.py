@@ -1,9 +1,6 @@
 """The commands that work on sentences: embed and search."""
 
 import os
-import sys
-from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 from glovec._cli.guard import Files, Output
@@ -19,12 +16,11 @@ from glovec._cli.options import (
 )
 from glovec._cli.row_files import check_rows_path, write_rows
 from glovec._cli.streams import tell
-from glovec._cli.text_flags import add_texts
+from glovec._cli.text_flags import add_text_flags, add_texts, read_texts
 from glovec._cli.vector_flags import VECTORS_ROLE, add_vectors, read_vectors
-from glovec._errors import printable
+from glovec._errors import printable, shorten, warn
 from glovec._estimator import defaults_of
 from glovec._io import native
-from glovec._io.reading import is_stream, lines_in, read_lines
 from glovec._sentences.reading import NAMES
 from glovec._sentences.sif import SIF, embed_stream
 from glovec._sentences.weights import WEIGHTINGS
@@ -44,20 +40,21 @@ def add_sif(parser: Parser) -> None:
     add_settings(parser, SETTINGS, defaults_of(SIF))
 
 
-def _add_inputs(parser: Parser) -> None:
+def _add_inputs(parser: Parser, *, ids: bool) -> None:
     add_sif(parser)
     add_texts(
         parser,
         "sentences",
         role="the file of sentences",
         metavar="SENTENCES",
-        help="one on each line (- for standard input)",
+        help="a text file with one on each line, a table or a folder (- for standard input)",
     )
+    add_text_flags(parser, ids=ids)
 
 
 def add_commands(commands: Any) -> None:
     parser = add_command(commands, "embed", embed, prints=False)
-    _add_inputs(parser)
+    _add_inputs(parser, ids=False)
     parser.add_output(
         "-o",
         "--output",
@@ -75,7 +72,7 @@ def add_commands(commands: Any) -> None:
     parser.add_files(_model_file)
 
     parser = add_command(commands, "search", search)
-    _add_inputs(parser)
+    _add_inputs(parser, ids=True)
     parser.add_argument("queries", nargs="+", metavar="QUERY", help="in quotes")
     parser.add_argument("-n", "--topn", type=int, default=10, help="how many to show (default: 10)")
 
@@ -92,18 +89,11 @@ def read_sif(options: Options) -> SIF:
     if native.kind_of(options.vectors) != "sif":
         return SIF(read_vectors(options, with_counts=False), counts=options.counts, **settings)
     sif = SIF.load(options.vectors, tokenizer=settings.pop("tokenizer", None))
-    if options.counts or options.limit or set(settings) - {"threads", "encoding"}:
+    if options.counts or options.limit or options.phrases or set(settings) - {"threads", "encoding"}:
         raise ValueError(
             f"{options.vectors} is a fitted SIF, whose settings cannot be changed; give word vectors"
         )
     return sif.set_params(**settings)
-
-
-def _sentences(options: Options) -> Path | Iterator[str]:
-    if options.sentences == "-":
-        return lines_in(sys.stdin.buffer, "standard input", options.encoding)
-    path = Path(options.sentences)
-    return read_lines(path, options.encoding) if is_stream(path) else path
 
 
 def _note_rank(sif: SIF) -> None:
@@ -112,11 +102,11 @@ def _note_rank(sif: SIF) -> None:
 
 
 def embed(options: Options) -> None:
-    """write a vector for each line of a file"""
+    """write a vector for each line of a file, or row of a table"""
     check_rows_path(options.output)
     if options.save_model:
         native.check_path(options.save_model)
-    sentences = _sentences(options)
+    sentences = read_texts(options, options.sentences)
     sif = read_sif(options)
     shape, batches = embed_stream(sif, sentences)
     _note_rank(sif)
@@ -128,8 +118,14 @@ def embed(options: Options) -> None:
 
 def search(options: Options) -> None:
     """list the lines of a file that are nearest in meaning to a query"""
-    source = _sentences(options)
-    sentences = source if isinstance(source, Path) else list(source)  # a pipe can be read only once
+    if files := [query for query in options.queries if os.path.isfile(query)]:
+        warn(
+            f"{shorten(files[0])} is a file, but is taken for a query, since SENTENCES is one name; to "
+            "search several files, give their folder, and choose among them with --pattern"
+        )
+    reader = read_texts(options, options.sentences)
+    kept = None if reader.is_repeatable else list(reader.items())  # a pipe can be read only once
+    sentences = reader if kept is None else [sentence for _, sentence in kept]
     sif = read_sif(options)
     if not sif.__sklearn_is_fitted__():
         sif.fit(sentences)
@@ -139,10 +135,13 @@ def search(options: Options) -> None:
         if unknown := [token for token in query.split() if not sif.explain(token)]:
             note(f"left out of the query, for want of a vector: {' '.join(unknown)}")
     _note_rank(sif)
-    for query, matches in zip(
-        options.queries, sif.search(options.queries, sentences, options.topn), strict=True
-    ):
+    found = sif.search(options.queries, sentences, options.topn)
+    names = {match.row: match.row + 1 for matches in found for match in matches}
+    if options.id_column is not None or os.path.isdir(options.sentences):
+        names = {row: name for row, (name, _) in enumerate(kept or reader.items()) if row in names}
+    for query, matches in zip(options.queries, found, strict=True):
         if len(options.queries) > 1:
             print(f"# {printable(query)}")
         for match in matches:
-            print(f"{match.score:.4f}\t{match.row + 1}\t{printable(match.sentence)}")
+            text = match.sentence if isinstance(match.sentence, str) else " ".join(match.sentence)
+            print(f"{match.score:.4f}\t{printable(str(names[match.row]))}\t{printable(text)}")

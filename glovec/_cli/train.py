@@ -8,22 +8,26 @@ from typing import Any
 from glovec._cli.guard import Files, Output
 from glovec._cli.options import Options, Settings, add_command, add_settings, given_settings, note
 from glovec._cli.streams import tell
-from glovec._cli.text_flags import add_texts, standard_input
-from glovec._cli.vector_flags import add_format
+from glovec._cli.text_flags import add_text_flags, add_texts, read_texts
+from glovec._cli.vector_flags import add_format, output_format, save_vectors
 from glovec._errors import import_extra
 from glovec._estimator import defaults_of
 from glovec._io import native
 from glovec._matrix.cooccurrence import Cooccurrence
-from glovec._text.corpus import TextFile
 from glovec._text.tokenizers import NAMES
+from glovec._train.checkpoint import counts_path
 from glovec._train.glove import GloVe
-from glovec._train.solvers import SOLVERS
-from glovec._vectors.formats import check_output, check_words
+from glovec._train.solvers import OBJECTIVES, SOLVERS
+from glovec._vectors.formats import check_words
 from glovec._vectors.loading import load_vectors
 
 INIT_ROLE = "the file of vectors to fine-tune"
 SETTINGS: Settings = {
     "dim": (int, "numbers in a vector"),
+    "objective": (tuple(OBJECTIVES), "'contrastive' also learns from pairs that never occur"),
+    "subwords": (bool, "learn from spelling, so as to answer for unknown words too"),
+    "phrases": (bool, "join terms such as new_york"),
+    "phrase_threshold": (float, "up to 1; a higher one joins fewer. It implies --phrases"),
     "window": (int, "words on each side that count as context"),
     "min_count": (int, "drop words that occur less often"),
     "max_vocab": (int, "keep only this many words"),
@@ -34,8 +38,7 @@ SETTINGS: Settings = {
     "learning_rate": (float, "by default, the solver's own"),
     "hold": (float, "with --init, how firmly words stay near their start"),
     "seed": (int, "one seed gives one result"),
-    "tokenizer": (NAMES, "'words' for raw prose, 'jieba' for Chinese"),
-    "encoding": (str, "of the corpus"),
+    "tokenizer": (NAMES, "'words' for raw prose, 'unicode' for any script, 'jieba' for Chinese"),
     "threads": (int, "by default, the cores that this process may use"),
     "memory": (str, "such as 4GB; by default, three quarters of what is available"),
     "temp_dir": (str, "where work past that budget goes"),
@@ -51,7 +54,7 @@ def add_commands(commands: Any) -> None:
         role="the corpus",
         nargs="+",
         metavar="CORPUS",
-        help="text with a document on each line (- for standard input), or saved counts",
+        help="text files, tables or folders (- for standard input), or saved counts",
     )
     parser.add_output(
         "-o",
@@ -64,6 +67,7 @@ def add_commands(commands: Any) -> None:
     )
     add_settings(parser, SETTINGS, defaults_of(GloVe))
     add_format(parser)
+    add_text_flags(parser)
     parser.add_output(
         "--save-vocab",
         role="where the vocabulary goes",
@@ -80,44 +84,48 @@ def _checkpoint_files(options: Options) -> Files:
     if options.checkpoint:
         yield Output(options.checkpoint, "the checkpoint")
         if not _is_counts(options.corpus):
-            yield Output(f"{options.checkpoint}.counts", "where the checkpoint keeps its counts")
+            yield Output(counts_path(options.checkpoint), "where the checkpoint keeps its counts")
 
 
 def train(options: Options) -> None:
     """train word vectors on a corpus"""
     started = time.perf_counter()
-    format, _ = check_output(options.output, options.format, options.digits)
-    settings = given_settings(options, SETTINGS)
+    format = output_format(options)
+    settings = given_settings(options, SETTINGS) | {"encoding": options.encoding}
+    if "phrase_threshold" in settings:
+        settings.setdefault("phrases", True)
+    is_counts = _is_counts(options.corpus)
+    corpus = Cooccurrence.load(options.corpus[0]) if is_counts else read_texts(options, options.corpus)
     init = options.init and load_vectors(options.init)
     if init:
         settings.setdefault("dim", init.vector_size)
         if format != "native":
             check_words(init.index_to_key, format)
     with _client(options.scheduler) as client:
-        model = GloVe(**settings).fit(
-            _corpus(options.corpus), checkpoint=options.checkpoint, init=init, client=client
-        )
-    model.vectors_.save(options.output, options.format, digits=options.digits)
+        model = GloVe(**settings).fit(corpus, checkpoint=options.checkpoint, init=init, client=client)
+    save_vectors(model.vectors_, options)
     if options.save_vocab:
         model.vocabulary_.save(options.save_vocab)
     tell(
         f"wrote {len(model.vectors_):,} vectors of {model.dim} numbers to {options.output} "
         f"in {time.perf_counter() - started:.1f} s; last loss {model.loss_history_[-1]:.4g}"
     )
-    if model.tokenizer == "jieba" and format != "native":
-        note("only .safetensors records the tokenizer, so give --tokenizer jieba to embed and search too")
+    if format != "native":
+        _note_unrecorded(model)
+
+
+def _note_unrecorded(model: GloVe) -> None:
+    flags = ["--phrases"] if model.phrases else []
+    if model.tokenizer in ("jieba", "unicode"):
+        flags.append(f"--tokenizer {model.tokenizer}")
+    if flags:
+        note(f"only .safetensors records how text is split, so give {' '.join(flags)} to embed and search")
 
 
 def _is_counts(names: list[str]) -> bool:
     return (
         len(names) == 1 and names[0] != "-" and os.path.isfile(names[0]) and native.is_native_file(names[0])
     )
-
-
-def _corpus(names: list[str]) -> Any:
-    if _is_counts(names):
-        return Cooccurrence.load(names[0])
-    return [standard_input() if name == "-" else TextFile(name) for name in names]
 
 
 def _client(address: str | None) -> Any:

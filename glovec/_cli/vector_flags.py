@@ -1,8 +1,9 @@
 """The flags of a vector file that is read or written."""
 
 from glovec._cli.guard import Input
-from glovec._cli.options import Options, Parser, paths_in
-from glovec._vectors.formats import FORMATS
+from glovec._cli.options import Options, Parser, note, paths_in
+from glovec._vectors.contents import DTYPES
+from glovec._vectors.formats import FORMATS, READ_FORMATS, check_output
 from glovec._vectors.loading import load_vectors
 from glovec._vectors.word_vectors import WordVectors
 
@@ -10,21 +11,21 @@ VECTORS_ROLE = "the file of vectors"
 
 
 def add_vectors(parser: Parser, *, reads_text: bool = False) -> None:
-    """Where a command `reads_text` too, --encoding is that text's."""
+    """Where a command `reads_text` too, --encoding and --errors are among that text's flags."""
     parser.add_input("vectors", role=VECTORS_ROLE, metavar="VECTORS", help="a vector file of any format")
     group = parser.add_argument_group("reading VECTORS")
-    group.add_argument("--input-format", choices=FORMATS, help="instead of telling it from the content")
+    group.add_argument("--input-format", choices=READ_FORMATS, help="instead of telling it from the content")
     group.add_argument("--limit", type=int, help="read only this many rows")
     group.add_argument("--member", help="the file to read in a .zip")
     group.add_argument("--counts", metavar="VOCAB", help="a vocab.txt with the words' counts")
     parser.add_files(
         lambda options: [Input(path, "the file of counts") for path in paths_in(options, "counts")]
     )
-    group.add_argument("--errors", default="strict", help="'replace' loads words that cannot be decoded")
+    group.add_argument("--phrases", action="store_true", help="take words such as new_york for phrases")
     names = ["--vectors-encoding"] + ([] if reads_text else ["--encoding"])
     group.add_argument(*names, default="utf-8-sig", metavar="ENCODING", help="of its words (default: UTF-8)")
-    if reads_text:
-        parser.add_argument("--encoding", default="utf-8-sig", help="of the other files (default: UTF-8)")
+    if not reads_text:
+        group.add_argument("--errors", default="strict", help="'replace' loads words that cannot be decoded")
 
 
 def read_vectors(options: Options, *, with_counts: bool = True) -> WordVectors:
@@ -36,9 +37,27 @@ def read_vectors(options: Options, *, with_counts: bool = True) -> WordVectors:
         counts=options.counts if with_counts else None,
         encoding=options.vectors_encoding,
         errors=options.errors,
+        phrases=options.phrases,
     )
 
 
 def add_format(parser: Parser) -> None:
     parser.add_argument("--format", choices=FORMATS, help="of the output; by default, as its suffix says")
     parser.add_argument("--digits", type=int, help="significant digits in text; by default, exact")
+    parser.add_argument(
+        "--dtype",
+        choices=DTYPES,
+        default="float32",
+        help="float16 halves a .safetensors file (default: float32)",
+    )
+
+
+def output_format(options: Options) -> str:
+    """Fails as the writing would."""
+    return check_output(options.output, options.format, options.digits, options.dtype)[0]
+
+
+def save_vectors(vectors: WordVectors, options: Options) -> None:
+    vectors.save(options.output, options.format, digits=options.digits, dtype=options.dtype)
+    if vectors.has_subwords and output_format(options) != "native":
+        note("only .safetensors keeps the n-grams, so this file cannot answer for unknown words")

@@ -4,18 +4,27 @@ import os
 from typing import Any
 
 from glovec._cli.guard import Files, Output
-from glovec._cli.options import Options, add_command, output_path
-from glovec._cli.vector_flags import VECTORS_ROLE, add_format, add_vectors, read_vectors
+from glovec._cli.options import Options, add_command, note, output_path
+from glovec._cli.vector_flags import (
+    VECTORS_ROLE,
+    add_format,
+    add_vectors,
+    output_format,
+    read_vectors,
+    save_vectors,
+)
 from glovec._errors import printable
 from glovec._plots.pictures import plot_words
 from glovec._plots.projector import PROJECTOR_FILES, export_projector
-from glovec._vectors.formats import check_output
+from glovec._vectors.word_vectors import row_of
 
 
 def add_commands(commands: Any) -> None:
     parser = add_command(commands, "similar", similar)
     add_vectors(parser)
-    parser.add_argument("words", nargs="+", metavar="WORD", help="their vectors are added")
+    parser.add_argument(
+        "words", nargs="+", metavar="WORD", help="their vectors are added; put a phrase in quotes"
+    )
     parser.add_argument(
         "--minus", action="append", default=[], metavar="WORD", help="subtract this word; may be repeated"
     )
@@ -32,6 +41,9 @@ def add_commands(commands: Any) -> None:
     )
     parser.add_files(_converted_files)
     add_format(parser)
+    parser.add_argument(
+        "--subwords", action="store_true", help="learn from spelling, so as to answer for unknown words too"
+    )
     parser.add_argument(
         "--projector", action="store_true", help="OUT is a folder for the Embedding Projector's TSV files"
     )
@@ -52,9 +64,12 @@ def add_commands(commands: Any) -> None:
 
 def similar(options: Options) -> None:
     """list the words nearest to a word, or to a sum of words"""
-    found = read_vectors(options).most_similar(
+    vectors = read_vectors(options)
+    found = vectors.most_similar(
         options.words, options.minus, options.topn, restrict_vocab=options.restrict_vocab
     )
+    if spelt := [word for word in options.words + options.minus if row_of(vectors, word) is None]:
+        note(f"not in the vocabulary, so built from spelling: {', '.join(spelt)}")
     for word, cosine in found:
         print(f"{printable(word)}\t{cosine:.4f}")
 
@@ -69,11 +84,15 @@ def _converted_files(options: Options) -> Files:
 
 def convert(options: Options) -> None:
     """write a vector file in another format"""
+    if not options.projector:
+        output_format(options)
+    vectors = read_vectors(options)
+    if options.subwords and not vectors.has_subwords:
+        vectors = vectors.with_subwords()
     if options.projector:
-        export_projector(read_vectors(options), options.output)
+        export_projector(vectors, options.output)
     else:
-        check_output(options.output, options.format, options.digits)
-        read_vectors(options).save(options.output, options.format, digits=options.digits)
+        save_vectors(vectors, options)
 
 
 def plot(options: Options) -> None:

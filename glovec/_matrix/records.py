@@ -64,8 +64,13 @@ def tiles_of_records(
     return tiles
 
 
-def load_records(path: PathLike, words: int, resources: Resources) -> Tiles:
-    highest = {"word": 0, "context": 0}
+def load_records(path: PathLike, words: int, resources: Resources, *, lenient: bool = False) -> Tiles:
+    """Unless `lenient`, refuses records that fill the start of the vocabulary and leave the rest unused.
+
+    They belong to a shorter one. A small corpus that is counted with a fixed vocabulary leaves gaps.
+    """
+    highest, enough = {"word": 0, "context": 0}, words * (1 - MAX_UNUSED_SHARE) - 1
+    used = np.zeros(words + 1, bool)
 
     def reject(number: int, record: Array) -> Exception:
         return bad_file(
@@ -81,19 +86,22 @@ def load_records(path: PathLike, words: int, resources: Resources) -> Tiles:
                 for side in highest:
                     highest[side] = max(highest[side], int(records[side].max()))
                 yield records
+                if max(highest.values()) < enough:  # by now the ids have been checked
+                    used[records["word"]] = used[records["context"]] = True
                 bar.advance(len(records))
 
     with open(path, "rb") as file, decompressed(file, path, by_content=False) as stream:
         tiles = tiles_of_records(watched(stream, file), words, resources, reject)
-    if max(highest.values()) < words * (1 - MAX_UNUSED_SHARE) - 1:
+    last = max(highest.values())
+    if not lenient and last < enough and used.sum() > last * (1 - MAX_UNUSED_SHARE):
         raise bad_file(
             path,
-            f"uses only the first {max(highest.values()):,} of the vocabulary's {words:,} words; "
+            f"uses only the first {last:,} of the vocabulary's {words:,} words; "
             "it is cut short, or was counted with another vocabulary",
         )
     if min(highest.values()) < words:
         warn(
             f"{path}: the last {words - min(highest.values()):,} of {words:,} words have no row or no "
-            "column; check that the file is whole, and was counted with this vocabulary"
+            "column; unless the corpus lacks them, check that the file is whole, and is of this vocabulary"
         )
     return tiles

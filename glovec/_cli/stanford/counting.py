@@ -6,15 +6,20 @@ from typing import Any
 from glovec._cli.options import Options
 from glovec._cli.stanford import flags
 from glovec._cli.stanford.flags import NO_EFFECT, whole
-from glovec._cli.text_flags import standard_input
 from glovec._matrix.cooccurrence import Cooccurrence, matrix_of
 from glovec._runtime.storage import write_array
+from glovec._text.documents import Reader, named_reader
 from glovec._text.vocabulary import Vocabulary, vocabulary_text
 
+TEXT_FLAGS: flags.Flags = {
+    "column": (str, None, "the column of text, if the corpus is CSV, TSV or JSON Lines"),
+    "encoding": (str, "utf-8-sig", "of the corpus"),
+    "errors": (str, "strict", "'replace' reads past bytes that cannot be decoded"),
+}
 VOCAB_COUNT_FLAGS: flags.Flags = {
     "max-vocab": (whole, 0, "keep only this many words; 0 keeps all"),
     "min-count": (whole, 1, "drop words that occur less often"),
-    "encoding": (str, "utf-8-sig", "of the corpus"),
+    **TEXT_FLAGS,
 }
 COOCCUR_FLAGS: flags.Flags = {
     "symmetric": (whole, 1, "0 counts only X[earlier, later]"),
@@ -25,7 +30,7 @@ COOCCUR_FLAGS: flags.Flags = {
     "overflow-length": (whole, None, NO_EFFECT),
     "overflow-file": (str, "overflow", "temporary files go in its folder"),
     "distance-weighting": (whole, 1, "0 counts every pair as 1"),
-    "encoding": (str, "utf-8-sig", "of the corpus"),
+    **TEXT_FLAGS,
 }
 
 
@@ -35,10 +40,14 @@ def add_commands(commands: Any) -> None:
     parser.add_files(flags.vocabulary_file)
 
 
+def _corpus(options: Options) -> Reader:
+    return named_reader(["-"], column=options.column, encoding=options.encoding, errors=options.errors)
+
+
 def vocab_count(options: Options) -> None:
     """Stanford's vocab_count: a corpus on standard input, vocab.txt on standard output"""
     vocabulary = Vocabulary.build(
-        [standard_input()],
+        _corpus(options),
         min_count=max(options.min_count, 1),
         max_size=options.max_vocab if options.max_vocab > 0 else None,
         encoding=options.encoding,
@@ -52,8 +61,8 @@ def cooccur(options: Options) -> None:
     """Stanford's cooccur: a corpus on standard input, records on standard output"""
     output = flags.binary_output()
     counts = Cooccurrence.count(
-        [standard_input()],
-        Vocabulary.load(options.vocab_file),
+        _corpus(options),
+        flags.read_vocabulary(options),
         window=options.window_size,
         symmetric=options.symmetric > 0,
         distance_weighting=options.distance_weighting != 0,

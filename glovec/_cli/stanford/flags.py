@@ -10,9 +10,12 @@ from typing import IO, Any
 from glovec._cli.guard import STANDARD_INPUT, Files, Input
 from glovec._cli.options import Options, Parser, UsageError, add_command
 from glovec._cli.streams import tell
+from glovec._errors import FormatError
 from glovec._runtime.resources import MIN_MEMORY
+from glovec._text.vocabulary import Vocabulary
 
 Flags = dict[str, tuple[Callable[[str], Any], Any, str]]  # type, default and help
+OWN_FLAGS = ("column", "encoding", "errors")  # spelt as in the other commands too
 NO_EFFECT = "accepted, and has no effect"
 
 
@@ -44,14 +47,25 @@ def add_program(
     common: Flags = {"verbose": (whole, 2, "0 is silent, 1 reports, 2 adds bars on a terminal")}
     for flag, (kind, default, text) in (common | flags).items():
         shown = "" if default is None else f" (default: {default})"
+        names = [f"-{flag}", *([f"--{flag}"] if flag in OWN_FLAGS else [])]
         parser.add_argument(
-            f"-{flag}", type=kind, default=default, action=FirstWins, metavar="X", help=text + shown
+            *names, type=kind, default=default, action=FirstWins, metavar="X", help=text + shown
         )
     return parser
 
 
 def vocabulary_file(options: Options) -> Files:
     return [Input(options.vocab_file, "the vocabulary")]
+
+
+def read_vocabulary(options: Options) -> Vocabulary:
+    """glovec writes it in UTF-8, and Stanford's vocab_count in the encoding of the corpus."""
+    try:
+        return Vocabulary.load(options.vocab_file)
+    except FormatError:
+        if not os.path.isfile(options.vocab_file):  # a pipe cannot be read again
+            raise
+        return Vocabulary.load(options.vocab_file, encoding=options.encoding)
 
 
 def report(options: Options, message: str) -> None:

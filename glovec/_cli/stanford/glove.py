@@ -11,7 +11,10 @@ from glovec._cli.stanford.flags import whole
 from glovec._cli.stanford.parameter_files import SQUARES, VALUES, Parts
 from glovec._cli.streams import tell
 from glovec._errors import check_number
+from glovec._io.native import is_native_file
 from glovec._matrix.cooccurrence import Cooccurrence, matrix_of
+from glovec._matrix.matrix import Matrix
+from glovec._matrix.records import load_records
 from glovec._runtime.machine import usable_cores
 from glovec._runtime.resources import Resources
 from glovec._text.vocabulary import Vocabulary
@@ -44,6 +47,7 @@ FLAGS: flags.Flags = {
     "init-gradsq-file": (str, "gradsq.000.bin", "binary squared gradients"),
     "seed": (whole, 0, "0 takes one from the clock"),
     "solver": (str, "reference", "or glovec's 'fast'"),
+    "encoding": (str, "latin-1", "of a vocabulary that is not UTF-8; the default keeps its bytes"),
 }
 
 
@@ -88,6 +92,12 @@ def _files(options: Options) -> Files:
             yield Output(path, f"where the {CONTENTS[parts]} go", updates)
 
 
+def _read_counts(path: str, vocabulary: Vocabulary, resources: Resources) -> Matrix:
+    if is_native_file(path):
+        return matrix_of(Cooccurrence.load(path, vocabulary, threads=resources.threads))
+    return Matrix(vocabulary, load_records(path, len(vocabulary), resources, lenient=True))
+
+
 def glove(options: Options) -> None:
     """Stanford's glove: trains on records, and writes vectors.txt or vectors.bin"""
     solver = solver_of(
@@ -107,18 +117,16 @@ def glove(options: Options) -> None:
     resources = Resources.resolve(
         max(1, min(options.threads, usable_cores())), progress=flags.progress(options)
     )
-    vocabulary = Vocabulary.load(options.vocab_file)
+    vocabulary = flags.read_vocabulary(options)
     if options.binary != 1:
         check_words(vocabulary.words, "glove")
     parameters = new_parameters(solver, vocabulary, resources)
     for parts, path in _initial_files(options).items():
         parameter_files.read_binary(path, parameters, parts)
-    counts = Cooccurrence.load(
-        options.input_file, vocabulary, threads=resources.threads, progress=resources.progress
-    )
-    flags.report(options, f"Read {counts.nnz} lines.")
+    counts = _read_counts(options.input_file, vocabulary, resources)
+    flags.report(options, f"Read {counts.tiles.nnz} lines.")
     # The line after each epoch stands in for a bar; scripts read the cost from it.
-    training = Training(solver, parameters, matrix_of(counts), Resources.resolve(resources.threads))
+    training = Training(solver, parameters, counts, Resources.resolve(resources.threads))
 
     def save(epoch: int | None) -> None:
         training.settle()
@@ -127,7 +135,7 @@ def glove(options: Options) -> None:
                 parameter_files.write_binary(path, parameters, parts)
             else:
                 model, header = (options.model, options.write_header != 0) if parts == VALUES else (0, False)
-                parameter_files.write_text(path, vocabulary.words, parameters, parts, model, header)
+                parameter_files.write_text(path, vocabulary, parameters, parts, model, header)
 
     if options.save_init_param:
         save(0)

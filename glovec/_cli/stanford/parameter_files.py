@@ -1,12 +1,15 @@
 """The files of Stanford's glove: parameters or squared gradients, as float64 or as text."""
 
+import codecs
 import os
+from typing import Any
 
 import numpy as np
 
 from glovec._errors import bad_file
 from glovec._io.writing import atomic_write
 from glovec._runtime.storage import write_array
+from glovec._text.vocabulary import Vocabulary
 from glovec._train.parameters import CONTEXT, WORD, Parameters, stretches
 from glovec._types import Array
 from glovec._vectors.formats import text
@@ -62,12 +65,15 @@ def _model_rows(parameters: Parameters, parts: Parts, model: int, words: Array) 
 
 
 def write_text(
-    path: str, names: list[str], parameters: Parameters, parts: Parts, model: int, header: bool
+    path: str, vocabulary: Vocabulary, parameters: Parameters, parts: Parts, model: int, header: bool
 ) -> None:
     """Vectors end with a row for unknown words, the mean of the rarest, unless it is a word."""
+    names, encoding = vocabulary.words, vocabulary.encoding.removesuffix("-sig")
     rare = _model_rows(parameters, parts, model, np.arange(len(names))[-RARE_WORDS:])
     has_unknown = parts == VALUES and text.UNKNOWN_WORD not in names
-    with atomic_write(path) as file:
+    with atomic_write(path) as raw:
+        # As in Stanford's, the words have the bytes that they have in the vocabulary.
+        file: Any = raw if encoding == "utf-8" else codecs.EncodedFile(raw, "utf-8", encoding)
         if header:
             file.write(b"%d %d\n" % (len(names) + has_unknown, rare.shape[1]))
         for words in stretches(len(names)):

@@ -9,8 +9,8 @@ from glovec._errors import check_choice, check_integer, shorten
 from glovec._io import native
 from glovec._io.reading import plain_suffix
 from glovec._io.writing import atomic_write, check_writable
-from glovec._types import Array, PathLike
-from glovec._vectors.contents import Contents, contents_parts, read_contents
+from glovec._types import PathLike
+from glovec._vectors.contents import DTYPES, Contents, contents_parts, read_contents, some_rows
 from glovec._vectors.formats import binary, text
 from glovec._vectors.formats.rows import MAX_DIM, MAX_WORD_BYTES, Request
 from glovec._vectors.formats.source import open_source
@@ -18,6 +18,7 @@ from glovec._vectors.formats.source import open_source
 __all__ = [
     "FORMATS",
     "MAX_DIM",
+    "READ_FORMATS",
     "Request",
     "check_output",
     "check_words",
@@ -26,14 +27,17 @@ __all__ = [
 ]
 
 FORMATS = ("glove", "word2vec", "word2vec-binary", "native")
+READ_FORMATS = (*FORMATS, "fasttext", "table")
 BY_SUFFIX = {".vec": "word2vec", ".bin": "word2vec-binary", native.SUFFIX: "native"}
 
 
-def check_output(path: PathLike, format: str | None, digits: int | None) -> tuple[str, int]:
+def check_output(path: PathLike, format: str | None, digits: int | None, dtype: str) -> tuple[str, int]:
     """Returns the format and the digits to write with, or fails as the writing would."""
     format = check_choice("format", format or BY_SUFFIX.get(plain_suffix(path), "glove"), FORMATS)
     if digits is not None and format not in ("glove", "word2vec"):
         raise ValueError(f"digits is for the text formats, not for {format!r}")
+    if check_choice("dtype", dtype, DTYPES) != "float32" and format != "native":
+        raise ValueError(f"only a native file holds {dtype}, not a {format!r} one; save as {native.SUFFIX}")
     (native.check_path if format == "native" else check_writable)(path)
     most = text.EXACT_DIGITS
     return format, most if digits is None else check_integer("digits", digits, 1, most)
@@ -53,19 +57,18 @@ def read_vectors(path: PathLike, format: str | None, member: str | None, request
 
 
 def _select(contents: Contents, request: Request) -> Contents:
-    words = contents.words[: request.limit]
-    rows: slice | Array = slice(request.limit)  # a slice leaves the vectors mapped
     if request.words is not None:
-        rows = np.flatnonzero([word in request.words for word in words])
-        words = [words[row] for row in rows]
-    counts = None if contents.counts is None else contents.counts[rows]
-    return Contents(words, contents.vectors[rows], counts, contents.tokenizer)
+        is_wanted = [word in request.words for word in contents.words[: request.limit]]
+        return some_rows(contents, np.flatnonzero(is_wanted))
+    return contents if request.limit is None else some_rows(contents, slice(request.limit))
 
 
-def write_vectors(path: PathLike, contents: Contents, format: str | None, digits: int | None) -> None:
-    format, digits = check_output(path, format, digits)
+def write_vectors(
+    path: PathLike, contents: Contents, format: str | None, digits: int | None, dtype: str = "float32"
+) -> None:
+    format, digits = check_output(path, format, digits, dtype)
     if format == "native":
-        native.write_native(path, "vectors", *contents_parts(contents))
+        native.write_native(path, "vectors", *contents_parts(contents, dtype=dtype))
         return
     words, vectors = contents.words, contents.vectors
     check_words(words, format)
