@@ -13,7 +13,7 @@ from glovec._text.word_lists import as_words
 
 JOINT = "_"
 MAX_WORDS = _core.GRAM_WORDS
-DEFAULT_THRESHOLD = 0.5
+DEFAULT_THRESHOLD = 0.45
 
 Phrases = tuple[tuple[str, ...], ...]  # each is its words; the vocabulary has them joined
 

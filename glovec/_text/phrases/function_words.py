@@ -16,7 +16,7 @@ from glovec._types import Array
 
 # A logistic regression on the four signs, fitted to model-labelled words of seven languages.
 FREQUENCY, RARE_NEIGHBOURS, TOPICALITY, LENGTH, BIAS = 1.0, 7.5, -1.5, -5.0, 3.0
-SURE, POSSIBLE = 1.25, -4.0
+SURE, POSSIBLE = 1.0, -4.0
 BOND, BOUND_SHARE = -3.0, 1 / 3
 TYPICAL_WORDS = 2000
 
