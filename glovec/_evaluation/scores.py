@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from glovec._aliases import exported
-from glovec._errors import check_integer
-from glovec._evaluation.files import read_analogies, read_sentence_pairs, read_word_pairs
-from glovec._sentences.reading import Reader
+from glovec._evaluation.analogies import read_analogies
+from glovec._evaluation.pairs import read_sentence_pairs, read_word_pairs
+from glovec._evaluation.spellings import Spellings
 from glovec._sentences.sif import SIF, model_of
+from glovec._text.word_lists import index_of
 from glovec._types import Array, PathLike
 from glovec._vectors.nearest import Best, cosines, unit
 from glovec._vectors.word_vectors import WordVectors, inverse_norms_of
@@ -19,7 +20,25 @@ from glovec._vectors.word_vectors import WordVectors, inverse_norms_of
 @exported
 @dataclass(frozen=True)
 class Accuracy:
-    """Of `total` questions, `answered` had all four words, and `correct` were got right."""
+    """How many analogies were solved. `evaluate_analogies` returns one.
+
+    Attributes
+    ----------
+    correct : int
+        The questions that got the right answer.
+    answered : int
+        The questions that could be put, since all four words had a vector.
+    total : int
+        All the questions.
+    sections : dict of str to Accuracy
+        The same for each section of the file, in its order.
+
+    Examples
+    --------
+    >>> result = Accuracy(correct=30, answered=40, total=80)
+    >>> result.accuracy, result.coverage
+    (0.75, 0.5)
+    """
 
     correct: int
     answered: int
@@ -28,40 +47,44 @@ class Accuracy:
 
     @property
     def accuracy(self) -> float:
+        """The share of the answered questions that were right; nan if none was answered."""
         return self.correct / self.answered if self.answered else math.nan
 
     @property
     def coverage(self) -> float:
+        """The share of all questions that were answered."""
         return self.answered / self.total
 
 
 @exported
 @dataclass(frozen=True)
 class Correlation:
-    """Of cosines with the given scores, over `pairs` pairs; nan where there is none to measure.
+    """How well cosines agree with the scores that people gave to pairs of words or sentences.
 
-    `coverage` is the share of word pairs, or of sentences' tokens, that have vectors.
+    Attributes
+    ----------
+    pearson, spearman : float
+        The correlation of the values, and of their ranks. Both are nan if there are fewer than
+        two pairs, or if all the cosines or all the scores are equal.
+    pairs : int
+        The pairs that were compared.
+    coverage : float
+        The share of the scored word pairs, or of the sentences' tokens, that have vectors.
+    unscored : int
+        The rows that were skipped because their score is empty.
+
+    Examples
+    --------
+    >>> result = Correlation(pearson=0.64, spearman=0.62, pairs=350, coverage=0.99)
+    >>> f"{result.spearman:.0%} on {result.pairs} pairs"
+    '62% on 350 pairs'
     """
 
     pearson: float
     spearman: float
     pairs: int
     coverage: float
-
-
-class _Spellings:
-    """The first words of the vectors, by their spelling with or without case."""
-
-    def __init__(self, vectors: WordVectors, restrict_vocab: int | None, case_insensitive: bool) -> None:
-        if restrict_vocab is not None:
-            check_integer("restrict_vocab", restrict_vocab, 1)
-        self.fold = str.upper if case_insensitive else str
-        self.words = list(map(self.fold, vectors.index_to_key[:restrict_vocab]))
-        self._first = dict(zip(reversed(self.words), reversed(range(len(self.words))), strict=True))
-
-    def rows(self, groups: list[list[str]]) -> Array:
-        """The first row of each word, or -1."""
-        return np.array([[self._first.get(self.fold(word), -1) for word in group] for group in groups])
+    unscored: int = 0
 
 
 @exported
@@ -73,14 +96,53 @@ def evaluate_analogies(
     case_insensitive: bool = True,
     encoding: str = "utf-8-sig",
 ) -> Accuracy:
-    """For lines "a b c d": how often d is the nearest word to b - a + c, those three aside."""
+    """For questions "a b c d": how often d is the nearest word to b - a + c, those three aside.
+
+    Parameters
+    ----------
+    vectors : WordVectors
+        A question with an unknown word is left out. With subwords, only d must be in the vocabulary.
+    path : str or Path
+        Four words on each line, under ": section" headings; or a CSV or TSV, whose header may
+        name the columns word1 to word4, and category.
+    restrict_vocab : int or None
+        Only this many of the first words are known, and can be answers.
+    case_insensitive : bool
+        Words that differ only in case count as one, with the vector of the first.
+    encoding : str
+        That of the file.
+
+    Returns
+    -------
+    Accuracy
+
+    Raises
+    ------
+    FormatError
+        If a line is no question, heading or comment. The message names the line.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> vectors = WordVectors(["man", "woman", "king", "queen"], [[1, 0], [1, 1], [3, 0], [3, 2]])
+    >>> _ = Path("questions.txt").write_text("man woman king queen\\nman woman uncle aunt\\n")
+    >>> evaluate_analogies(vectors, "questions.txt")
+    Accuracy(correct=1, answered=1, total=2)
+    """
     sections = read_analogies(path, encoding)
-    spellings = _Spellings(vectors, restrict_vocab, case_insensitive)
-    questions = spellings.rows([question for section in sections.values() for question in section])
-    answered = (questions >= 0).all(axis=1)
-    correct = np.zeros(len(questions), bool)
+    spellings = Spellings(vectors, restrict_vocab, case_insensitive)
+    words = [word for section in sections.values() for question in section for word in question]
+    distinct = list(dict.fromkeys(words))
+    places = np.array(list(map(index_of(distinct).__getitem__, words))).reshape(-1, 4)
+    rows = spellings.rows(distinct)
+    matrix, found = spellings.vectors(distinct, rows)
+    answered = found[places].all(axis=1) & (rows[places[:, 3]] >= 0)
+    correct = np.zeros(len(places), bool)
     if answered.any():
-        correct[answered] = _answers(vectors, spellings, questions[answered]) == questions[answered, 3]
+        a, b, c, d = places[answered].T
+        units = unit(matrix)
+        given = rows[places[answered, :3]]
+        correct[answered] = _answers(vectors, spellings, units[b] - units[a] + units[c], given) == rows[d]
     ends = np.cumsum([len(section) for section in sections.values()])[:-1]
     by_section = {
         name: Accuracy(int(right.sum()), int(known.sum()), len(known))
@@ -88,26 +150,30 @@ def evaluate_analogies(
             sections, np.split(correct, ends), np.split(answered, ends), strict=True
         )
     }
-    return Accuracy(int(correct.sum()), int(answered.sum()), len(questions), by_section)
+    return Accuracy(int(correct.sum()), int(answered.sum()), len(places), by_section)
 
 
-def _answers(vectors: WordVectors, spellings: _Spellings, questions: Array) -> Array:
-    first_rows = spellings.rows([spellings.words])[0]
+def _answers(vectors: WordVectors, spellings: Spellings, queries: Array, given: Array) -> Array:
+    """The word nearest to each query, apart from all spellings of the rows `given` with it."""
+    first_rows = spellings.rows(spellings.words)
     same_word: dict[int, list[int]] = {}
-    for row in np.flatnonzero(np.isin(first_rows, questions)).tolist():
+    for row in np.flatnonzero(np.isin(first_rows, given)).tolist():
         same_word.setdefault(first_rows[row], []).append(row)
     skipped = [
         (i, row)
-        for i, given in enumerate(questions[:, :3].tolist())
-        for word in given
-        for row in same_word[word]
+        for i, three in enumerate(given.tolist())
+        for word in three
+        for row in same_word.get(word, ())
     ]
-    a, b, c = (unit(vectors.vectors[questions[:, column]]) for column in range(3))
-    best, searched = Best(len(questions), 1), slice(len(first_rows))
+    best, searched = Best(len(queries), 1), slice(len(first_rows))
     best.search(
-        b - a + c, vectors.vectors[searched], inverse_norms_of(vectors)[searched], skipped=np.array(skipped)
+        queries,
+        vectors.vectors[searched],
+        inverse_norms_of(vectors)[searched],
+        skipped=np.array(skipped, np.intp).reshape(-1, 2),
     )
-    return np.where(best.rows[:, 0] >= 0, first_rows[best.rows[:, 0]], -1)
+    nearest = best.rows[:, 0]
+    return np.where(nearest >= 0, first_rows[nearest], -1)
 
 
 @exported
@@ -118,34 +184,101 @@ def evaluate_word_pairs(
     restrict_vocab: int | None = 300_000,
     case_insensitive: bool = True,
     encoding: str = "utf-8-sig",
+    score_column: str | int | None = None,
 ) -> Correlation:
-    """For lines of two words and a score. Pairs with an unknown word are left out."""
-    pairs = read_word_pairs(path, encoding)
-    rows = _Spellings(vectors, restrict_vocab, case_insensitive).rows([[p.left, p.right] for p in pairs])
-    known = (rows >= 0).all(axis=1)
-    found = cosines(vectors.vectors[rows[known, 0]], vectors.vectors[rows[known, 1]])
-    return _correlation(found, np.array([pair.score for pair in pairs])[known], float(known.mean()))
+    """How well the cosines of pairs of words agree with the scores in a file, such as WordSim-353.
+
+    Parameters
+    ----------
+    vectors : WordVectors
+        A pair with an unknown word is left out, unless subwords give the word a vector.
+    path : str or Path
+        Two words and a score on each line, set apart by tabs, commas, semicolons or spaces.
+        If there is a header, the columns go by its names, such as word1, word2 and similarity.
+    restrict_vocab : int or None
+        Only this many of the first words are known, for vectors without subwords.
+    case_insensitive : bool
+        A word that the vectors lack as it is written takes the first that differs only in case.
+    encoding : str
+        That of the file.
+    score_column : str, int or None
+        The name of the score's column, or its number from 1, for a file that leaves it in doubt.
+
+    Returns
+    -------
+    Correlation
+
+    Raises
+    ------
+    FormatError
+        If a line is no scored pair, or if several columns could be the score.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> vectors = WordVectors(["cat", "dog", "car"], [[1, 0], [4, 3], [0, 1]])
+    >>> _ = Path("pairs.csv").write_text("cat,dog,8\\ndog,car,3\\ncat,car,1\\ncat,yak,5\\n")
+    >>> result = evaluate_word_pairs(vectors, "pairs.csv")
+    >>> round(result.spearman, 2), result.coverage
+    (1.0, 0.75)
+    """
+    pairs = read_word_pairs(path, encoding, score_column)
+    spellings = Spellings(vectors, restrict_vocab, case_insensitive)
+    (left, has_left), (right, has_right) = (
+        spellings.vectors(words, spellings.rows(words, exact_first=True))
+        for words in (pairs.lefts, pairs.rights)
+    )
+    known = has_left & has_right
+    found = cosines(left[known], right[known])
+    return _correlation(found, np.array(pairs.scores)[known], float(known.mean()), pairs.unscored)
 
 
 @exported
-def evaluate_sentence_pairs(sif: SIF, path: PathLike, *, encoding: str = "utf-8-sig") -> Correlation:
-    """For the STS Benchmark, or a CSV or TSV of two sentences and a score.
+def evaluate_sentence_pairs(
+    sif: SIF, path: PathLike, *, encoding: str = "utf-8-sig", score_column: str | int | None = None
+) -> Correlation:
+    """How well the cosines of pairs of sentences agree with the scores in a file, such as STS or SICK.
 
-    If `sif` is not fitted, a copy is fitted on the file's sentences, as the SIF paper does.
+    Parameters
+    ----------
+    sif : SIF
+        If it is not fitted, a copy is fitted on the scored sentences, as the SIF paper does.
+    path : str or Path
+        The STS Benchmark's own layout, or a CSV or TSV of two sentences and a score. If there is
+        a header, the columns go by its names, such as sentence1, sentence2 and score.
+    encoding : str
+        That of the file.
+    score_column : str, int or None
+        The name of the score's column, or its number from 1, for a file that leaves it in doubt.
+
+    Returns
+    -------
+    Correlation
+
+    Raises
+    ------
+    FormatError
+        If a line is no pair of sentences, or if the columns are in doubt.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> vectors = WordVectors(["cat", "dog", "car"], [[1, 0], [4, 3], [0, 1]], counts=[5, 5, 5])
+    >>> _ = Path("sts.csv").write_text("cat,cat dog,4\\ncat,dog car,1\\ncar,dog,\\n")
+    >>> result = evaluate_sentence_pairs(SIF(vectors, components=0), "sts.csv")
+    >>> round(result.spearman, 2), result.pairs, result.unscored
+    (1.0, 2, 1)
     """
-    left, right, scores = map(list, zip(*read_sentence_pairs(path, encoding), strict=True))
+    left, right, scores, unscored = read_sentence_pairs(path, encoding, score_column)
     if not sif.__sklearn_is_fitted__():
         sif = copy.copy(sif).fit(left + right)
-    model = model_of(sif)
-    reader = Reader(model.vectors, model.settings["tokenizer"])
-    reader.read(left + right, 1)
-    return _correlation(
-        sif.similarity(left, right), np.array(scores), reader.known / max(reader.known + reader.unknown, 1)
-    )
+    coverage = model_of(sif).reader.read(left + right, 1).coverage
+    return _correlation(sif.similarity(left, right), np.array(scores), coverage, unscored)
 
 
-def _correlation(found: Array, given: Array, coverage: float) -> Correlation:
-    return Correlation(_pearson(found, given), _pearson(_ranks(found), _ranks(given)), len(found), coverage)
+def _correlation(found: Array, given: Array, coverage: float, unscored: int) -> Correlation:
+    pearson, spearman = _pearson(found, given), _pearson(_ranks(found), _ranks(given))
+    return Correlation(pearson, spearman, len(found), coverage, unscored)
 
 
 def _pearson(left: Array, right: Array) -> float:
