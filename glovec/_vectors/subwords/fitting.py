@@ -1,37 +1,147 @@
-"""Fits a vector to each shared n-gram of finished word vectors. docs/subwords.md has the method."""
+"""Fits a vector to each shared n-gram of finished word vectors. docs/subwords.md has the method.
+
+Nothing here calls BLAS, whose sums depend on its threads, and no column depends on another until the
+last step. So neither the threads nor the budget changes a bit of the result.
+"""
+
+import tempfile
 
 import numpy as np
 
 from glovec import _core
 from glovec._runtime.resources import Resources
-from glovec._types import Array
+from glovec._runtime.storage import MappedFile, Shelf, Stored, write_array
+from glovec._types import Array, PathLike
 from glovec._vectors.contents import Contents, estimated_counts
 from glovec._vectors.nearest import inverse_norms, unit
 from glovec._vectors.subwords.keys import Ragged, bounds_of, keys_of, ngram_ids, slices_of
 from glovec._vectors.subwords.tables import NGrams, predictions
 
-PASSES = 8
+MOST_TEACHERS = 500_000  # the first words, to which the n-grams are fitted
+PASSES = 6
+RIDGE, HALF_WEIGHT_COUNT = 0.3, 10
+# An n-gram of many words is mostly an affix, whose meaning is surer than that of one word's stem.
+AFFIX_BOOST, HALF_BOOST_WORDS = 0.5, 50
+MOST_KEPT, HALF_KEPT_COUNT, PREDICTION_GAIN = 0.55, 10, 1.5
+HELD_OUT_EVERY, FULL_TRUST_CORRELATION = 10, 0.15
 
 
 def add_subwords(contents: Contents, resources: Resources) -> Contents:
-    """The result does not depend on the resources."""
     words, vectors = contents.words, contents.vectors
     if contents.subwords is not None or not words:
         return contents
-    keys, shared = np.unique(keys_of(words, _core.NGRAMS).values, return_counts=True)
-    keys = keys[shared > 1]
-    ids = ngram_ids(keys, words)
-    counts, scales = estimated_counts(contents), inverse_norms(vectors)
-    centre = unit(vectors).mean(axis=0, dtype=np.float64).astype(np.float32)
-    random = np.random.default_rng(0)
-    order = np.concatenate([random.permutation(len(words)) for _ in range(PASSES)]).astype(np.int32)
-    rows = np.empty((len(keys), vectors.shape[1]), np.float32)
-    ridges = 0.3 * (counts + 10) / counts
-    _core.fit_ngrams(*ids, vectors, scales, centre, ridges, order, 0, resources.threads, rows)
-    kept = np.where(ids.sizes > 0, 0.7 * counts / (counts + 50), 1)[:, None]
-    blended = kept * (unit(vectors) - centre) + 1.5 * (1 - kept) * predictions(rows, ids, resources.threads)
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return contents._replace(
-        vectors=unit(blended + centre) * lengths,
-        subwords=NGrams(rows, keys, centre, float(np.median(lengths))),
+    keys, counts = _shared_keys(words[:MOST_TEACHERS]), estimated_counts(contents)
+    regression = _Regression(vectors, _ids_of_all(keys, words), len(keys), counts)
+    trust = regression.trust()
+    rows, blended = regression.solve(resources)
+    kept = np.where(
+        regression.ids.sizes > 0, 1 - trust * (1 - MOST_KEPT * _share(counts, HALF_KEPT_COUNT)), 1
     )
+    scales, centre = regression.scales, regression.centre
+    lengths = np.divide(1, scales, out=np.zeros_like(scales), where=scales > 0)
+    for some in slices_of(words):
+        own, share = unit(vectors[some]) - centre, kept[some, None].astype(np.float32)
+        mixed = unit(share * own + (1 - share) * np.float32(PREDICTION_GAIN) * blended[some])
+        blended[some] = unit(mixed * np.linalg.norm(own, axis=1)[:, None] + centre) * lengths[some, None]
+    return contents._replace(vectors=blended, subwords=NGrams(rows, keys, centre, float(np.median(lengths))))
+
+
+def _share(amounts: Array, half: float) -> Array:
+    """Rises from 0 towards 1, and is a half at `half`."""
+    return (amounts / (amounts + half)).astype(np.float32)
+
+
+def _shared_keys(words: list[str]) -> Array:
+    """Of the n-grams that two or more words have, sorted."""
+    keys = np.concatenate([keys_of(words[some], _core.NGRAMS).values for some in slices_of(words)])
+    keys.sort()
+    repeats = keys[1:][keys[1:] == keys[:-1]]
+    return repeats[np.append(True, repeats[1:] != repeats[:-1])[: len(repeats)]]
+
+
+def _ids_of_all(keys: Array, words: list[str]) -> Ragged:
+    parts = [ngram_ids(keys, words[some]) for some in slices_of(words)]
+    sizes = np.concatenate([part.sizes for part in parts])
+    return Ragged(np.concatenate([part.values for part in parts]), bounds_of(sizes))
+
+
+class _Regression:
+    """The problem that csrc/subwords.h describes, for the unit vectors less their centre."""
+
+    def __init__(self, vectors: Array, ids: Ragged, ngrams: int, counts: Array) -> None:
+        self.ids, self.scales = ids, inverse_norms(vectors)
+        total = sum(unit(vectors[some]).sum(axis=0, dtype=np.float64) for some in slices_of(vectors))
+        self.centre = np.asarray(total / len(vectors), np.float32)
+        self._targets = vectors[:MOST_TEACHERS]
+        self._ridges = RIDGE / _share(counts[:MOST_TEACHERS], HALF_WEIGHT_COUNT)
+        sharers = np.zeros(ngrams, np.int64)
+        np.add.at(sharers, ids.values[: ids.bounds[len(self._targets)]], 1)
+        self._boosts = 1 + AFFIX_BOOST * _share(sharers, HALF_BOOST_WORDS)
+        # In one fixed order the descent goes round in circles. RandomState's numbers never change.
+        teachers, random = np.flatnonzero(self.scales[:MOST_TEACHERS]), np.random.RandomState(0)
+        self._order = np.concatenate([random.permutation(teachers) for _ in range(PASSES)], dtype=np.int32)
+
+    def _fit(self, columns: range, order: Array, threads: int) -> Array:
+        teachers, rows = len(self._targets), np.empty((len(self._boosts), len(columns)), np.float32)
+        ids, scales = (self.ids.values, self.ids.bounds[: teachers + 1]), self.scales[:teachers]
+        _core.fit_ngrams(
+            *ids, self._targets, scales, self.centre, self._ridges, order, columns.start, threads, rows
+        )
+        return rows
+
+    def trust(self) -> float:
+        """From 0 to 1: whether spelling predicts words that were held out. For product ids it does not."""
+        columns = range(min(_core.FIT_COLUMNS, len(self.centre)))
+        early = self._order[: len(self._order) // 2]
+        rows = self._fit(columns, early[early % HELD_OUT_EVERY > 0], 1)
+        held_out = slice(0, len(self._targets), HELD_OUT_EVERY)
+        found = predictions(rows, self.ids, 1)[held_out]
+        wanted = (unit(self._targets[held_out]) - self.centre)[:, : columns.stop]
+        correlation = (unit(found.ravel()) * unit(wanted.ravel())).sum(dtype=np.float64)
+        doubt = 1 / np.sqrt(max(np.count_nonzero(found), 1))  # a few words get the benefit of it
+        return float(np.clip((correlation + doubt) / FULL_TRUST_CORRELATION, 0, 1))
+
+    def solve(self, resources: Resources) -> tuple[Array, Array]:
+        """The n-grams' rows, and each word's prediction."""
+        ngrams, dim = len(self._boosts), len(self.centre)
+        predicted = np.empty((len(self.scales), dim), np.float32)
+        room = resources.without(2 * predicted.nbytes + self.ids.values.nbytes + self._order.nbytes).memory
+        width, threads = _plan(room, ngrams, len(self._targets), dim, resources.threads)
+        shelf, parts = Shelf(0 if width < dim else np.inf, resources.temp_dir), []
+        with resources.bar("subwords", dim, "dim") as bar:
+            for start in range(0, dim, width):
+                rows = self._fit(range(dim)[start : start + width], self._order, threads)
+                rows *= self._boosts[:, None]
+                for some in slices_of(predicted):
+                    ids = Ragged(self.ids.values, self.ids.bounds[some.start : some.stop + 1])
+                    predicted[some, start : start + width] = predictions(rows, ids, resources.threads)
+                parts.append(shelf.put(rows.reshape(-1)))
+                bar.advance(rows.shape[1])
+                del rows
+        table = parts[0].read() if len(parts) == 1 else _joined_on_disk(parts, ngrams, resources.temp_dir)
+        return table.reshape(ngrams, dim), predicted
+
+
+def _plan(room: int, ngrams: int, teachers: int, dim: int, threads: int) -> tuple[int, int]:
+    """How many columns to fit at once, and on how many threads."""
+    column_bytes = 4 * ngrams
+    job_bytes = _core.FIT_COLUMNS * (column_bytes + 4 * teachers)
+    if not ngrams or dim * column_bytes + job_bytes <= room:
+        return dim, max(min((room - dim * column_bytes) // job_bytes, threads), 1)
+    jobs = max(min(room // (job_bytes + _core.FIT_COLUMNS * column_bytes), threads), 1)
+    return jobs * _core.FIT_COLUMNS, jobs
+
+
+def _joined_on_disk(parts: list[Stored], ngrams: int, temp_dir: PathLike | None) -> Array:
+    """Puts the parts' columns side by side in a mapped file."""
+    mapped = MappedFile(tempfile.TemporaryFile(dir=temp_dir))  # noqa: SIM115
+    widths = [len(part) // ngrams for part in parts]
+    for some in slices_of(range(ngrams)):
+        start, stop = some.start, min(some.stop, ngrams)
+        pieces = [
+            p.part(start * w, stop * w).read().reshape(-1, w) for p, w in zip(parts, widths, strict=True)
+        ]
+        write_array(mapped.file, np.hstack(pieces))
+        del pieces  # mapped pages count as memory until the last array from them is gone
+    mapped.file.flush()
+    return mapped.read(0, mapped.file.tell()).view(np.float32)
