@@ -87,8 +87,8 @@ cdef gv_rows to_rows(const float[:, ::1] table, const float[::1] weights, int64_
     return rows
 
 
-def average(str kernel, const float[:, ::1] table, const float[::1] weights, const float[:, ::1] more,
-            const int32_t[::1] ids, const int64_t[::1] bounds, int threads, float[:, ::1] means):
+def average(str kernel, const float[:, ::1] table, const float[::1] weights, const int32_t[::1] ids,
+            const int64_t[::1] bounds, int threads, float[:, ::1] means, const float[:, ::1] more=None):
     require_bounds(bounds, ids.shape[0], 0)
     require(means.shape[0] == bounds.shape[0] - 1)
     cdef gv_rows rows = to_rows(table, weights, means.shape[1])

@@ -32,11 +32,11 @@ def average(
     kernel: str,
     table: Array,
     weights: Array | None,
-    more: Array | None,
     ids: Array,
     bounds: Array,
     threads: int,
     means: Array,
+    more: Array | None = None,
 ) -> None:
     """Ids past the table are rows of `more`, which are already weighted."""
 

@@ -57,7 +57,7 @@ class Model:
         spelt = batch.spelt_rows
         if spelt is not None:
             spelt = self.projection.apply(spelt * self.spelt_weight).astype(np.float32)
-        _core.average(kernel_name(), *self._folded, spelt, batch.ids, batch.bounds, threads, out)
+        _core.average(kernel_name(), *self._folded, batch.ids, batch.bounds, threads, out, spelt)
         return out
 
     def extended(self, batches: Iterable[Batch], threads: int) -> Self:
