@@ -19,12 +19,19 @@ typedef enum {
 
 #if defined(__x86_64__) || defined(_M_X64)
 #define GV_X86_64 1
+#elif defined(__aarch64__) || defined(_M_ARM64)
+#define GV_ARM_64 1
 #endif
 
 #if defined(_MSC_VER) && !defined(__clang__)
 #include <intrin.h>
 #define GV_INLINE static __forceinline
-#define GV_PREFETCH(address) ((void)(address))
+#define GV_KEEP_LOOP
+#ifdef GV_X86_64
+#define GV_PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+#else
+#define GV_PREFETCH(address) __prefetch(address)
+#endif
 GV_INLINE int gv_lowest_bit(uint64_t bits) {
     unsigned long index;
     _BitScanForward64(&index, bits);
@@ -32,6 +39,8 @@ GV_INLINE int gv_lowest_bit(uint64_t bits) {
 }
 #else
 #define GV_INLINE static inline __attribute__((always_inline))
+/* Stands before a short loop that GCC would unroll, and so lose the chance to vectorise. */
+#define GV_KEEP_LOOP _Pragma("GCC unroll 1")
 #define GV_PREFETCH(address) __builtin_prefetch(address)
 GV_INLINE int gv_lowest_bit(uint64_t bits) { return __builtin_ctzll(bits); }
 #endif

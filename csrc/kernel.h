@@ -1,4 +1,4 @@
-/* The loops that are compiled once for any CPU and once for AVX2 with FMA. */
+/* The loops that are compiled once for any CPU, and once for each wider set of instructions. */
 #ifndef GV_KERNEL_H
 #define GV_KERNEL_H
 
@@ -33,7 +33,7 @@ typedef struct {
     /* The rest is for the fast solver alone; docs/architecture.md has its formulas. */
     float full_count;   /* cells below it are visited in a share of the epochs; 0 for none */
     float weight_scale; /* brings the weight of a typical visit to 1 */
-    float bias_rate, damping, decay, reach;
+    float bias_rate, damping, decay, reach, bias_reach;
     float offset, max_weight;
     int epoch;
     uint64_t seed;
@@ -63,7 +63,10 @@ typedef struct {
 
 extern const gv_kernel gv_portable_kernel;
 #ifdef GV_X86_64
-extern const gv_kernel gv_avx2_kernel;
+extern const gv_kernel gv_avx2_kernel, gv_avx512_kernel;
+#endif
+#ifdef GV_ARM_64
+extern const gv_kernel gv_neon_kernel;
 #endif
 
 /* The kernels that this CPU and operating system can run, fastest first; NULL after the last. */

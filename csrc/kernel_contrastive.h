@@ -7,29 +7,28 @@ static const float DIAGONAL[2 * GV_BATCH] = {[GV_BATCH] = 1};
 
 /* In lane b, word . contexts[b]. Also copies the word. */
 GV_INLINE lanes scores_of(const float *word, float *const *contexts, int width, float *copy) {
-    lanes sums[GV_BATCH];
-    for (int b = 0; b < GV_BATCH; b++) sums[b] = splat(0);
-    for (int k = 0; k < width; k += GV_LANES) {
-        lanes w = load(word + k);
-        store(copy + k, w);
-        for (int b = 0; b < GV_BATCH; b++) sums[b] = multiply_add(w, load(contexts[b] + k), sums[b]);
-    }
-    return totals(sums);
+    wide sums[GV_BATCH];
+    for (int b = 0; b < GV_BATCH; b++) sums[b] = wide_splat(0);
+    GV_ALONG_ROW(width, {
+        wide w = wide_load(word + k, n);
+        wide_store(copy + k, n, w);
+        for (int b = 0; b < GV_BATCH; b++)
+            sums[b] = wide_multiply_add(w, wide_load(contexts[b] + k, n), sums[b]);
+    });
+    return wide_totals(sums);
 }
 
 /* The row becomes keep * row + the sum of takes[i * spacing] * others[i]. */
 GV_INLINE void move_row(float *row, float keep, const float *takes, int spacing, float *const *others,
                         int width) {
-    lanes factors[GV_BATCH], kept = splat(keep);
-    for (int i = 0; i < GV_BATCH; i++) factors[i] = splat(takes[i * spacing]);
-    for (int k = 0; k < width; k += GV_LANES) {
-        lanes even = multiply(kept, load(row + k)), odd = multiply(factors[1], load(others[1] + k));
-        for (int i = 0; i < GV_BATCH; i += 2) {
-            even = multiply_add(factors[i], load(others[i] + k), even);
-            if (i) odd = multiply_add(factors[i + 1], load(others[i + 1] + k), odd);
-        }
-        store(row + k, add(even, odd));
-    }
+    wide factors[GV_BATCH], kept = wide_splat(keep);
+    for (int i = 0; i < GV_BATCH; i++) factors[i] = wide_splat(takes[i * spacing]);
+    GV_ALONG_ROW(width, {
+        wide sum = wide_multiply(kept, wide_load(row + k, n));
+        for (int i = 0; i < GV_BATCH; i++)
+            sum = wide_multiply_add(factors[i], wide_load(others[i] + k, n), sum);
+        wide_store(row + k, n, sum);
+    });
 }
 
 /* Moves one side's extras by its sums of gradients and of their squares, and returns its rates. */
@@ -55,7 +54,7 @@ GV_INLINE double contrast_batches(const gv_step *settings, const gv_tile *tile, 
     float *old_words[GV_BATCH];
     double loss = 0;
     for (int a = 0; a < GV_BATCH; a++) {
-        old_words[a] = copies + a * width;
+        old_words[a] = copies + a * step.stride;
         prefetch_rows(&blocks, plan.cells[a], step.stride, width + GV_EXTRAS);
     }
     for (int64_t start = 0; start < plan.count; start += GV_BATCH) {

@@ -1,14 +1,14 @@
 /* The fast solver's step on GloVe's objective. docs/architecture.md has its formulas. */
 
 /* The lanes of w.c, and of |w + c|^2, which costs less than |w|^2 and |c|^2. */
-GV_INLINE void products_and_squares(const float *word, const float *context, int width, lanes *dot,
-                                    lanes *squares) {
-    lanes product = splat(0), square = splat(0);
-    for (int k = 0; k < width; k += GV_LANES) {
-        lanes w = load(word + k), c = load(context + k), sum = add(w, c);
-        product = multiply_add(w, c, product);
-        square = multiply_add(sum, sum, square);
-    }
+GV_INLINE void products_and_squares(const float *word, const float *context, int width, wide *dot,
+                                    wide *squares) {
+    wide product = wide_splat(0), square = wide_splat(0);
+    GV_ALONG_ROW(width, {
+        wide w = wide_load(word + k, n), c = wide_load(context + k, n), sum = wide_add(w, c);
+        product = wide_multiply_add(w, c, product);
+        square = wide_multiply_add(sum, sum, square);
+    });
     *dot = product;
     *squares = square;
 }
@@ -16,14 +16,14 @@ GV_INLINE void products_and_squares(const float *word, const float *context, int
 /* One side's share of a batch of fast steps: moves the extras, and writes the factors by which
    each row keeps itself and takes of the other side's row. */
 GV_INLINE void step_side(const gv_step *step, float *const *rows, const lanes *extras, lanes gradient,
-                         lanes weight, lanes safe_rate, float *keep, float *take) {
+                         lanes weight, lanes safe_rate, lanes safe_bias_rate, float *keep, float *take) {
     lanes square = multiply(gradient, gradient), changes[GV_UNUSED];
     lanes squares = multiply_add(extras[GV_VECTOR_SQUARES], splat(step->damping), splat(1));
     lanes rate = minimum(divide(splat(step->rate), root(squares)), safe_rate);
     store(take, clamp(multiply(rate, subtract(splat(0), gradient)), step->clip));
     store(keep, multiply_add(multiply(rate, weight), splat(-step->decay), splat(1)));
-    changes[GV_BIAS] =
-        divide(multiply(gradient, splat(-step->bias_rate)), root(add(extras[GV_BIAS_SQUARES], square)));
+    lanes bias_rate = divide(splat(step->bias_rate), root(add(extras[GV_BIAS_SQUARES], square)));
+    changes[GV_BIAS] = multiply(subtract(splat(0), gradient), minimum(bias_rate, safe_bias_rate));
     changes[GV_BIAS_SQUARES] = changes[GV_VECTOR_SQUARES] = square;
     add_to_extras(rows, step->extras, changes);
 }
@@ -39,7 +39,8 @@ GV_INLINE double run_batches(const gv_step *settings, const gv_tile *tile, const
     for (int64_t start = 0; start < plan.count; start += GV_BATCH) {
         const gv_cell *cells = plan.cells + start;
         float *words[GV_BATCH], *contexts[GV_BATCH];
-        lanes dots[GV_BATCH], squares[GV_BATCH], word_extras[GV_EXTRAS], context_extras[GV_EXTRAS];
+        wide dots[GV_BATCH], squares[GV_BATCH];
+        lanes word_extras[GV_EXTRAS], context_extras[GV_EXTRAS];
         for (int i = 0; i < GV_BATCH; i++) {
             words[i] = blocks.words + (int64_t)cells[i].word * step.stride;
             contexts[i] = blocks.contexts + (int64_t)cells[i].context * step.stride;
@@ -48,7 +49,7 @@ GV_INLINE double run_batches(const gv_step *settings, const gv_tile *tile, const
         load_extras(words, step.extras, word_extras);
         load_extras(contexts, step.extras, context_extras);
         lanes biases = add(word_extras[GV_BIAS], context_extras[GV_BIAS]);
-        lanes dot = totals(dots), error = add(dot, subtract(biases, load(plan.targets + start)));
+        lanes dot = wide_totals(dots), error = add(dot, subtract(biases, load(plan.targets + start)));
         lanes weight = load(plan.weights + start);
         loss += total(multiply(multiply(weight, error), error));
         if (!learn) continue;
@@ -56,21 +57,26 @@ GV_INLINE double run_batches(const gv_step *settings, const gv_tile *tile, const
         float word_keep[GV_BATCH], word_take[GV_BATCH], context_keep[GV_BATCH], context_take[GV_BATCH];
         weight = multiply(weight, splat(step.weight_scale));
         lanes gradient = multiply(weight, error);
-        /* A faster step would overshoot the cell's target, and rows could then feed each other's growth. */
-        lanes norms = maximum(multiply_add(dot, splat(-2), totals(squares)), splat(1));
-        lanes safe_rate = divide(splat(step.reach), maximum(multiply(weight, norms), splat(1e-9f)));
-        step_side(&step, words, word_extras, gradient, weight, safe_rate, word_keep, word_take);
-        step_side(&step, contexts, context_extras, gradient, weight, safe_rate, context_keep, context_take);
+        /* A faster step would overshoot the cell's target, and rows could then feed each other's growth.
+           A row that stands in the batch several times takes as many steps on errors taken at once. */
+        lanes load_on_row = maximum(multiply(weight, load(plan.repeats + start)), splat(1e-9f));
+        lanes norms = maximum(multiply_add(dot, splat(-2), wide_totals(squares)), splat(1));
+        lanes safe_rate = divide(splat(step.reach), multiply(load_on_row, norms));
+        lanes safe_bias_rate = divide(splat(step.bias_reach), load_on_row);
+        step_side(&step, words, word_extras, gradient, weight, safe_rate, safe_bias_rate, word_keep,
+                  word_take);
+        step_side(&step, contexts, context_extras, gradient, weight, safe_rate, safe_bias_rate, context_keep,
+                  context_take);
         for (int i = 0; i < GV_BATCH; i++) {
             float *word = words[i], *context = contexts[i];
-            const lanes keep_w = splat(word_keep[i]), take_c = splat(word_take[i]);
-            const lanes keep_c = splat(context_keep[i]), take_w = splat(context_take[i]);
+            const wide keep_w = wide_splat(word_keep[i]), take_c = wide_splat(word_take[i]);
+            const wide keep_c = wide_splat(context_keep[i]), take_w = wide_splat(context_take[i]);
             prefetch_rows(&blocks, cells[i + ahead], step.stride, width + GV_EXTRAS);
-            for (int k = 0; k < width; k += GV_LANES) {
-                lanes w = load(word + k), c = load(context + k);
-                store(word + k, multiply_add(take_c, c, multiply(keep_w, w)));
-                store(context + k, multiply_add(take_w, w, multiply(keep_c, c)));
-            }
+            GV_ALONG_ROW(width, {
+                wide w = wide_load(word + k, n), c = wide_load(context + k, n);
+                wide_store(word + k, n, wide_multiply_add(take_c, c, wide_multiply(keep_w, w)));
+                wide_store(context + k, n, wide_multiply_add(take_w, w, wide_multiply(keep_c, c)));
+            });
         }
     }
     return loss / 2;

@@ -1,6 +1,6 @@
 /* A kernel's loops, written once on the lane operations of the file that includes them. */
-_Static_assert(GV_BATCH == GV_LANES, "each cell of a batch takes one lane");
-_Static_assert(GV_ROW_MULTIPLE % GV_LANES == 0, "a row is whole lanes");
+_Static_assert(GV_ROW_MULTIPLE % GV_WIDE == 0 || GV_WIDE == 2 * GV_ROW_MULTIPLE, "see GV_ALONG_ROW");
+_Static_assert(GV_ROW_MULTIPLE % GV_BATCH == 0, "the reference solver runs along rows in lanes");
 
 // clang-format off
 #include "kernel_math.h"
@@ -12,8 +12,8 @@ _Static_assert(GV_ROW_MULTIPLE % GV_LANES == 0, "a row is whole lanes");
 // clang-format on
 
 static gv_status run_tile(const gv_step *step, const gv_tile *tile, gv_buffer *scratch, double *loss) {
-    const int64_t room = tile->count + GV_BATCH + MAX_AHEAD, copied = GV_BATCH * (int64_t)step->width;
-    if (gv_buffer_reserve(scratch, (copied + 6 * room) * (int64_t)sizeof(float), 0)) return GV_NO_MEMORY;
+    const int64_t room = tile->count + GV_BATCH + MAX_AHEAD, copied = GV_BATCH * (int64_t)step->stride;
+    if (gv_buffer_reserve(scratch, (copied + 7 * room) * (int64_t)sizeof(float), 0)) return GV_NO_MEMORY;
     float *copies = scratch->data;
     const visits plan = plan_visits(step, tile, (gv_cell *)(copies + copied), room);
     if (!plan.count) *loss = 0;

@@ -1,67 +1,83 @@
-/* The lane operations of lanes.h as plain loops, which compilers turn into SSE2 or NEON. */
+/* The kernel for any CPU: SSE2 on x86-64, which all of them have, and elsewhere plain loops. */
 #include <math.h>
 
 #include "kernel.h"
 
-#define GV_LANES 8
+#ifdef GV_X86_64
+#include <emmintrin.h>
+typedef __m128 wide;
+#else
 typedef struct {
-    float at[GV_LANES];
+    float at[4];
+} wide;
+#endif
+typedef struct {
+    wide low, high;
 } lanes;
+#define GV_WIDE 4
 #include "lanes.h"
 
-#define EACH_LANE(expression)                                                                                \
-    lanes result;                                                                                            \
-    for (int i = 0; i < GV_LANES; i++) result.at[i] = (expression);                                          \
+#ifdef GV_X86_64
+GV_INLINE wide wide_splat(float value) { return _mm_set1_ps(value); }
+GV_INLINE wide wide_of(float a, float b, float c, float d) { return _mm_setr_ps(a, b, c, d); }
+GV_INLINE wide wide_load(const float *source, int count) { return (void)count, _mm_loadu_ps(source); }
+GV_INLINE void wide_store(float *target, int count, wide a) { (void)count, _mm_storeu_ps(target, a); }
+GV_INLINE wide wide_add(wide a, wide b) { return _mm_add_ps(a, b); }
+GV_INLINE wide wide_subtract(wide a, wide b) { return _mm_sub_ps(a, b); }
+GV_INLINE wide wide_multiply(wide a, wide b) { return _mm_mul_ps(a, b); }
+GV_INLINE wide wide_divide(wide a, wide b) { return _mm_div_ps(a, b); }
+GV_INLINE wide wide_root(wide a) { return _mm_sqrt_ps(a); }
+GV_INLINE wide wide_minimum(wide a, wide b) { return _mm_min_ps(a, b); }
+GV_INLINE wide wide_maximum(wide a, wide b) { return _mm_max_ps(a, b); }
+GV_INLINE wide wide_whole_part(wide a) { return _mm_cvtepi32_ps(_mm_cvttps_epi32(a)); }
+GV_INLINE wide wide_bits_as_number(wide a) { return _mm_cvtepi32_ps(_mm_castps_si128(a)); }
+GV_INLINE wide wide_number_as_bits(wide a) { return _mm_castsi128_ps(_mm_cvttps_epi32(a)); }
+GV_INLINE wide wide_keep_bits(wide a, uint32_t mask) {
+    return _mm_and_ps(a, wide_splat(gv_bits_float(mask)));
+}
+GV_INLINE wide wide_set_bits(wide a, uint32_t mask) { return _mm_or_ps(a, wide_splat(gv_bits_float(mask))); }
+GV_INLINE wide wide_evens(wide a, wide b) { return _mm_shuffle_ps(a, b, 0x88); }
+GV_INLINE wide wide_odds(wide a, wide b) { return _mm_shuffle_ps(a, b, 0xDD); }
+GV_INLINE unsigned wide_less(wide a, wide b) { return (unsigned)_mm_movemask_ps(_mm_cmplt_ps(a, b)); }
+#else
+#define EACH(expression)                                                                                     \
+    wide result;                                                                                             \
+    for (int i = 0; i < GV_WIDE; i++) result.at[i] = (expression);                                           \
     return result
 
-GV_INLINE lanes splat(float value) { EACH_LANE(value); }
-GV_INLINE lanes load(const float *source) { EACH_LANE(source[i]); }
-GV_INLINE lanes add(lanes a, lanes b) { EACH_LANE(a.at[i] + b.at[i]); }
-GV_INLINE lanes subtract(lanes a, lanes b) { EACH_LANE(a.at[i] - b.at[i]); }
-GV_INLINE lanes multiply(lanes a, lanes b) { EACH_LANE(a.at[i] * b.at[i]); }
-GV_INLINE lanes divide(lanes a, lanes b) { EACH_LANE(a.at[i] / b.at[i]); }
-GV_INLINE lanes multiply_add(lanes a, lanes b, lanes c) { EACH_LANE(a.at[i] * b.at[i] + c.at[i]); }
-GV_INLINE lanes minimum(lanes a, lanes b) { EACH_LANE(GV_MIN(a.at[i], b.at[i])); }
-GV_INLINE lanes maximum(lanes a, lanes b) { EACH_LANE(GV_MAX(a.at[i], b.at[i])); }
-GV_INLINE lanes root(lanes a) { EACH_LANE(sqrtf(a.at[i])); }
-GV_INLINE lanes whole_part(lanes a) { EACH_LANE((float)(int32_t)a.at[i]); }
-GV_INLINE lanes bits_as_number(lanes a) { EACH_LANE((float)(int32_t)gv_float_bits(a.at[i])); }
-GV_INLINE lanes number_as_bits(lanes a) { EACH_LANE(gv_bits_float((uint32_t)(int32_t)a.at[i])); }
-GV_INLINE lanes keep_bits(lanes a, uint32_t mask) { EACH_LANE(gv_bits_float(gv_float_bits(a.at[i]) & mask)); }
-GV_INLINE lanes set_bits(lanes a, uint32_t mask) { EACH_LANE(gv_bits_float(gv_float_bits(a.at[i]) | mask)); }
-GV_INLINE lanes load_values(const gv_cell *cells) { EACH_LANE(cells[i].value); }
+GV_INLINE wide wide_splat(float value) { EACH(value); }
+GV_INLINE wide wide_of(float a, float b, float c, float d) { return (wide){{a, b, c, d}}; }
+GV_INLINE void wide_store(float *target, int count, wide a) { (void)count, memcpy(target, &a, sizeof a); }
+GV_INLINE wide wide_add(wide a, wide b) { EACH(a.at[i] + b.at[i]); }
+GV_INLINE wide wide_subtract(wide a, wide b) { EACH(a.at[i] - b.at[i]); }
+GV_INLINE wide wide_multiply(wide a, wide b) { EACH(a.at[i] * b.at[i]); }
+GV_INLINE wide wide_divide(wide a, wide b) { EACH(a.at[i] / b.at[i]); }
+GV_INLINE wide wide_root(wide a) { EACH(sqrtf(a.at[i])); }
+GV_INLINE wide wide_minimum(wide a, wide b) { EACH(GV_MIN(a.at[i], b.at[i])); }
+GV_INLINE wide wide_maximum(wide a, wide b) { EACH(GV_MAX(a.at[i], b.at[i])); }
+GV_INLINE wide wide_whole_part(wide a) { EACH((float)(int32_t)a.at[i]); }
+GV_INLINE wide wide_bits_as_number(wide a) { EACH((float)(int32_t)gv_float_bits(a.at[i])); }
+GV_INLINE wide wide_number_as_bits(wide a) { EACH(gv_bits_float((uint32_t)(int32_t)a.at[i])); }
+GV_INLINE wide wide_keep_bits(wide a, uint32_t mask) { EACH(gv_bits_float(gv_float_bits(a.at[i]) & mask)); }
+GV_INLINE wide wide_set_bits(wide a, uint32_t mask) { EACH(gv_bits_float(gv_float_bits(a.at[i]) | mask)); }
+GV_INLINE wide wide_evens(wide a, wide b) { return wide_of(a.at[0], a.at[2], b.at[0], b.at[2]); }
+GV_INLINE wide wide_odds(wide a, wide b) { return wide_of(a.at[1], a.at[3], b.at[1], b.at[3]); }
 
-GV_INLINE lanes load_scales(const gv_cell *cells, const float *word_scales, const float *context_scales) {
-    EACH_LANE(word_scales[cells[i].word] * context_scales[cells[i].context]);
+GV_INLINE wide wide_load(const float *source, int count) {
+    wide result;
+    return (void)count, memcpy(&result, source, sizeof result), result;
 }
 
-GV_INLINE void store(float *target, lanes a) {
-    for (int i = 0; i < GV_LANES; i++) target[i] = a.at[i];
+GV_INLINE unsigned wide_less(wide a, wide b) {
+    unsigned bits = 0;
+    for (int i = 0; i < GV_WIDE; i++) bits |= (unsigned)(a.at[i] < b.at[i]) << i;
+    return bits;
 }
+#endif
 
-GV_INLINE float total(lanes a) {
-    return ((a.at[0] + a.at[4]) + (a.at[2] + a.at[6])) + ((a.at[1] + a.at[5]) + (a.at[3] + a.at[7]));
-}
+GV_INLINE wide wide_multiply_add(wide a, wide b, wide c) { return wide_add(wide_multiply(a, b), c); }
 
-GV_INLINE lanes totals(const lanes *each) { EACH_LANE(total(each[i])); }
-
-GV_INLINE void load_extras(float *const *rows, int offset, lanes *extras) {
-    for (int i = 0; i < GV_LANES; i++)
-        for (int k = 0; k < GV_UNUSED; k++) extras[k].at[i] = rows[i][offset + k];
-}
-
-GV_INLINE void add_to_extras(float *const *rows, int offset, const lanes *changes) {
-    for (int i = 0; i < GV_LANES; i++)
-        for (int k = 0; k < GV_UNUSED; k++) rows[i][offset + k] += changes[k].at[i];
-}
-
-GV_INLINE gv_cell *copy_where_less(gv_cell *out, const gv_cell *cells, lanes a, lanes b) {
-    for (int i = 0; i < GV_LANES; i++) {
-        *out = cells[i];
-        out += a.at[i] < b.at[i];
-    }
-    return out;
-}
+#include "lanes_quads.h"
 
 #include "kernel_loops.h"
 

@@ -2,10 +2,10 @@
 
 GV_INLINE lanes products(const float *word, const float *context, int width) {
     lanes even = multiply(load(word), load(context)), odd = splat(0);
-    int k = GV_LANES;
-    for (; k + GV_LANES < width; k += 2 * GV_LANES) {
+    int k = GV_BATCH;
+    for (; k + GV_BATCH < width; k += 2 * GV_BATCH) {
         odd = multiply_add(load(word + k), load(context + k), odd);
-        even = multiply_add(load(word + k + GV_LANES), load(context + k + GV_LANES), even);
+        even = multiply_add(load(word + k + GV_BATCH), load(context + k + GV_BATCH), even);
     }
     if (k < width) odd = multiply_add(load(word + k), load(context + k), odd);
     return add(even, odd);
@@ -34,7 +34,7 @@ static double run_reference(const gv_step *settings, const gv_tile *tile, const 
         float error = total(products(word, context, step.width)) + (biases - plan->targets[i]);
         float gradient = plan->weights[i] * error;
         loss += gradient * error;
-        for (int k = 0; k < step.width; k += GV_LANES) {
+        for (int k = 0; k < step.width; k += GV_BATCH) {
             lanes w = load(word + k), c = load(context + k);
             step_components(&step, word + k, w, multiply(splat(gradient), c));
             step_components(&step, context + k, c, multiply(splat(gradient), w));

@@ -6,7 +6,7 @@ enum { MAX_AHEAD = 32, FLOATS_AHEAD = 2048 };
 /* The cells that an epoch visits in a tile, in order, padded with weights of 0 to whole batches. */
 typedef struct {
     gv_cell *cells;
-    float *targets, *weights;
+    float *targets, *weights, *repeats;
     int64_t count;
 } visits;
 
@@ -40,18 +40,24 @@ GV_INLINE int64_t choose_cells(const gv_step *step, const gv_tile *tile, gv_cell
 }
 
 /* Cells are sorted by word. Each lane takes an eighth of them, so that a batch seldom holds a word
-   twice, yet a word's row stays in cache from one batch to the next. */
+   twice, yet a word's row stays in cache from one batch to the next. Each starts one cell later than
+   the last, or in a full tile all of them would be at the same context. */
 static void deal_cells(const gv_cell *cells, visits *plan) {
     const int64_t count = plan->count, batches = (count + GV_BATCH - 1) / GV_BATCH;
     const int64_t short_lanes_from = count - (batches - 1) * GV_BATCH;
-    const gv_cell *first = cells;
     for (int lane = 0; lane < GV_BATCH; lane++) {
-        int64_t length = batches - (lane >= short_lanes_from);
-        for (int64_t i = 0; i < length; i++) plan->cells[i * GV_BATCH + lane] = cells[i];
+        const int64_t length = batches - (lane >= short_lanes_from), skipped = length ? lane % length : 0;
+        gv_cell *place = plan->cells + lane;
+        for (int64_t i = skipped; i < length; i++, place += GV_BATCH) *place = cells[i];
+        for (int64_t i = 0; i < skipped; i++, place += GV_BATCH) *place = cells[i];
         cells += length;
     }
-    /* More cells, for the loops that fetch ahead. */
-    for (int64_t i = count; i < batches * GV_BATCH + MAX_AHEAD; i++) plan->cells[i] = *first;
+}
+
+static void count_repeats(const visits *plan) {
+    for (int64_t i = plan->count; i % GV_BATCH; i++) plan->cells[i] = (gv_cell){UINT16_MAX, UINT16_MAX, 0};
+    for (int64_t i = 0; i < plan->count; i += GV_BATCH)
+        store(plan->repeats + i, most_repeats(plan->cells + i));
 }
 
 static void weigh_for_glove(const gv_step *step, const visits *plan) {
@@ -78,16 +84,19 @@ static void weigh_for_contrast(const gv_step *step, const gv_tile *tile, const v
     }
 }
 
-/* `scratch` has room for twice `room` cells, and then twice `room` floats. */
+/* `scratch` has room for twice `room` cells, and then three times `room` floats. */
 static visits plan_visits(const gv_step *step, const gv_tile *tile, gv_cell *scratch, int64_t room) {
     const int contrastive = step->objective == GV_CONTRASTIVE, sampled = step->full_count > 0;
     float *floats = (float *)(scratch + 2 * room);
-    visits plan = {scratch + room, floats, floats + room, tile->count};
+    visits plan = {scratch + room, floats, floats + room, floats + 2 * room, tile->count};
     if (sampled)
         plan.count =
             contrastive ? choose_cells(step, tile, scratch, 1) : choose_cells(step, tile, scratch, 0);
     if (!plan.count) return plan;
     deal_cells(sampled ? scratch : tile->cells, &plan);
+    if (!contrastive && step->method == GV_FAST) count_repeats(&plan);
+    /* More cells, to fill the last batch and for the loops that fetch ahead. */
+    for (int i = 0; i < GV_BATCH + MAX_AHEAD; i++) plan.cells[plan.count + i] = plan.cells[0];
     if (contrastive) weigh_for_contrast(step, tile, &plan);
     else weigh_for_glove(step, &plan);
     for (int64_t i = plan.count; i % GV_BATCH; i++) plan.weights[i] = 0;

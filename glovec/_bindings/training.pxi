@@ -10,7 +10,7 @@ cdef extern from "train.h" nogil:
         gv_method method
         int width, extras, stride
         float x_max, alpha, rate, clip, full_count, weight_scale, bias_rate, damping, decay, reach
-        float offset, max_weight
+        float bias_reach, offset, max_weight
         int epoch
         uint64_t seed
     ctypedef struct gv_tile:

@@ -27,8 +27,18 @@ from glovec._types import Array, CorpusLike, PathLike, Tokenizer
 class Cooccurrence:
     """X[word, context]: how often, and how near, each pair of words occurs.
 
-    Make one with `count`, `load` or `from_scipy`.
+    Make one with `count`, `load` or `from_scipy`, and give it to `GloVe.fit` to train several models
+    on one count. `x[word, context]` is a cell, and raises UnknownWordError for a word that it lacks.
 
+    Attributes
+    ----------
+    vocabulary : Vocabulary
+        The words of the rows and columns.
+    nnz : int
+        The number of cells above 0.
+
+    Examples
+    --------
     >>> corpus = ["ice is solid", "steam is gas"]
     >>> x = Cooccurrence.count(corpus, Vocabulary.build(corpus, min_count=1))
     >>> x["ice", "solid"], round(x.probability("solid", given="ice"), 3)
@@ -71,11 +81,31 @@ class Cooccurrence:
         encoding: str | None = None,
         progress: bool | None = None,
     ) -> Self:
-        """Counts the pairs at most `window` apart, once other words have been dropped.
+        """Counts the pairs of a corpus, once the words outside `vocabulary` have been dropped.
 
-        A pair at distance d adds 1/d, or 1 without `distance_weighting`, to X[earlier, later], and
-        if `symmetric` to X[later, earlier]. `tokenizer` and `encoding` default to the vocabulary's.
-        With a Dask `client`, workers count the files and keep the result.
+        Parameters
+        ----------
+        corpus : path, list of Paths, Documents or iterable
+            As for `GloVe.fit`.
+        vocabulary : Vocabulary
+            From `Vocabulary.build`, or your own.
+        window : int
+            The greatest distance of a pair.
+        symmetric : bool
+            A pair adds to X[earlier, later], and if this is true also to X[later, earlier].
+        distance_weighting : bool
+            A pair at distance d adds 1/d, or else 1.
+        memory, temp_dir, threads, progress
+            As for `GloVe`.
+        client : distributed.Client or None
+            Its workers count the files, and keep the result.
+        tokenizer, encoding
+            By default, those that the vocabulary was built with.
+
+        Raises
+        ------
+        ValueError
+            If no two words share a document; a FormatError if a file cannot be read.
         """
         if not isinstance(vocabulary, Vocabulary):
             raise TypeError(f"vocabulary must be a Vocabulary, not {type(vocabulary).__name__}")
@@ -134,9 +164,11 @@ class Cooccurrence:
         temp_dir: PathLike | None = None,
         threads: int | None = None,
     ) -> Self:
-        """Takes any square matrix of counts. Repeated cells are summed, and zeros ignored.
+        """Takes any square `matrix` of counts, sparse or dense. It needs the extra `scipy`.
 
-        `vocabulary` names the rows; by default they are "0", "1" and so on.
+        Repeated cells are summed, and zeros ignored; a negative number, NaN or infinity is a ValueError.
+        `vocabulary` names the rows, which by default are "0", "1" and so on. `memory`, `temp_dir` and
+        `threads` are as for `GloVe`.
         """
         cells = import_extra("scipy.sparse", "scipy").coo_array(matrix)
         if not isinstance(vocabulary, Vocabulary):
@@ -165,7 +197,10 @@ class Cooccurrence:
         return cls._of(Matrix(vocabulary, tiles_of_records(chunks(step), size, resources, reject)))
 
     def save(self, path: PathLike, format: str | None = None) -> None:
-        """Writes a "native" file, or for the suffix .bin "stanford" records, which have no words."""
+        """Writes the matrix to `path`, in the `format` "native" or "stanford".
+
+        Stanford's records have no words. They are the default for the suffix .bin.
+        """
         format = format or ("stanford" if plain_suffix(path) == ".bin" else "native")
         if check_choice("format", format, ("native", "stanford")) == "native":
             self._matrix.save(path)
@@ -185,7 +220,11 @@ class Cooccurrence:
         threads: int | None = None,
         progress: bool | None = None,
     ) -> Self:
-        """Maps a native file, or reads Stanford's records, in any order, with their `vocabulary`."""
+        """Maps the native file at `path`, or reads Stanford's records, in any order.
+
+        Those need their `vocabulary`, or the path of its vocab.txt. `memory`, `temp_dir`, `threads` and
+        `progress` are as for `GloVe`. A damaged file, or one of other words, is a FormatError.
+        """
         resources = Resources.resolve(threads, memory, temp_dir, progress)
         if vocabulary is not None and not isinstance(vocabulary, Vocabulary):
             vocabulary = Vocabulary.load(vocabulary)

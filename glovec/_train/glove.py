@@ -40,11 +40,71 @@ WORK_PER_SAVE = 20  # between two saves of a checkpoint, training runs this many
 
 @exported
 class GloVe(Estimator):
-    """Trains word vectors whose dot products fit the logarithms of co-occurrence counts.
+    """Trains word vectors on how often, and how near, words occur together.
 
-    docs/training.md explains the settings. One seed gives the same bits whatever `threads`,
-    `memory` and `client` are.
+    At its defaults it is GloVe (Pennington et al. 2014). For the best vectors, set
+    `objective="contrastive"` and `subwords=True`. One seed gives the same bits whatever `threads`,
+    `memory` and the cluster are.
 
+    Parameters
+    ----------
+    dim : int
+        The numbers in a vector.
+    objective : "glove" or "contrastive"
+        GloVe fits the logarithms of the counts. The contrastive objective tells the pairs that were
+        seen from other pairs, as skip-gram does; it ignores `x_max`, `alpha` and `solver`.
+    subwords : bool
+        Also learn from spelling, so that the vectors answer for words that the corpus lacks.
+    phrases : bool
+        Learn terms of several words, and give each a vector under a name such as "new_york".
+    phrase_threshold : float
+        The least normalised PMI of a phrase, above 0 and at most 1. A lower one finds more.
+    window : int
+        The words on each side that count as context. A pair at distance d counts 1/d.
+    min_count : int
+        Rarer words are dropped.
+    max_vocab : int or None
+        Keep only this many of the most frequent words.
+    epochs : int
+        The rounds of training. The rate falls to 0 over them.
+    x_max, alpha : float
+        GloVe weighs a count x by min(1, (x / x_max) ** alpha).
+    solver : "fast" or "reference"
+        How GloVe's objective is minimised. "reference" takes the step of Stanford's program.
+    learning_rate : float or None
+        None is the solver's own, which needs no tuning.
+    hold : float
+        With `fit(init=...)`, how firmly words stay near their given vectors. 0 lets them go.
+    seed : int
+        One seed gives one result.
+    tokenizer : "whitespace", "words", "unicode", "jieba" or a callable
+        How a document is split. "words" is for raw prose, and "unicode" for scripts without spaces.
+    encoding : str
+        Of the corpus's files.
+    threads : int or None
+        None is every core that this process may use.
+    memory : int, str or None
+        A budget such as "4GB", past which work goes to disk. None is three quarters of what is free.
+    temp_dir : path or None
+        Where that work goes.
+    progress : bool or None
+        Whether to draw bars. None draws them on a terminal or in a notebook.
+
+    Attributes
+    ----------
+    vectors_ : WordVectors
+        The result.
+    vocabulary_ : Vocabulary
+        The words that were trained.
+    word_vectors_, context_vectors_, word_biases_, context_biases_ : ndarray
+        The model's parameters, with a row for each word of `vocabulary_`.
+    loss_history_ : list of float
+        The loss of each epoch.
+
+    Before `fit`, these raise NotFittedError.
+
+    Examples
+    --------
     >>> model = GloVe(dim=8, min_count=1).fit(["the cat sat", "the dog sat"])
     >>> model.vectors_["cat"].shape
     (8,)
@@ -108,11 +168,30 @@ class GloVe(Estimator):
         init: WordVectors | PathLike | None = None,
         client: Any = None,
     ) -> Self:
-        """Counts a corpus, unless it is given counts, and trains.
+        """Counts a corpus, unless it is given counts, trains, and returns this model.
 
-        `callback(epoch, loss)` follows each epoch, counted from 1. It may read or save the model,
-        and stops the run by returning True. `checkpoint` is a file that the run keeps up to date,
-        and carries on from. `init` are vectors to fine-tune. `client` is a Dask client.
+        Parameters
+        ----------
+        corpus_or_cooccurrence : path, list of Paths, Documents, iterable or Cooccurrence
+            A file has a document on each line. In an iterable, a document is a str or a list of tokens.
+        callback : callable or None
+            Is called after each epoch with its number, counted from 1, and its loss. It may read or
+            save the model. Returning True, and nothing else, stops the run.
+        checkpoint : path or None
+            A file that the run keeps up to date. After a crash, the same call carries on from it.
+        init : WordVectors, path or None
+            Vectors to fine-tune.
+        client : distributed.Client or None
+            Counts and trains on this Dask cluster.
+
+        Raises
+        ------
+        ValueError, TypeError
+            For a bad setting, a corpus with no words to train, or a rate at which training diverges.
+        FormatError
+            For a file that cannot be read, or the checkpoint of another run.
+        MemoryError
+            If the model does not fit in `memory`.
         """
         settings, resources = self._checked_settings(), self._resources()
         if callback is not None and not callable(callback):
@@ -208,7 +287,8 @@ class GloVe(Estimator):
                 self._adopt(state)
                 if saved is not None:
                     saved.save(state)
-                    next_save = time.monotonic() + WORK_PER_SAVE * (time.monotonic() - started)
+                    ended = time.monotonic()
+                    next_save = ended + WORK_PER_SAVE * (ended - started)
             if callback is not None and _is_true(callback(epoch, loss)):
                 break
         training.settle()
@@ -228,39 +308,47 @@ class GloVe(Estimator):
 
     @property
     def vectors_(self) -> WordVectors:
-        """Word plus context vectors. After fine-tuning, also the given words that were not trained."""
+        """Each word's two vectors, joined. After fine-tuning, also the given words that were not trained."""
         if self._vectors is None:
             self._vectors = vectors_of(self._state.contents(self._resources()))
         return self._vectors
 
     @property
     def vocabulary_(self) -> Vocabulary:
-        """The words that were trained, in the order of the four arrays below."""
+        """The words that were trained, in the order of the model's arrays."""
         return self._state.vocabulary
 
     @property
     def word_vectors_(self) -> Array:
+        """A copy of w, each word's vector as the word of a pair."""
         return self._state.parameters.get(WORD, "vectors")
 
     @property
     def context_vectors_(self) -> Array:
+        """A copy of c, each word's vector as the context of a pair."""
         return self._state.parameters.get(CONTEXT, "vectors")
 
     @property
     def word_biases_(self) -> Array:
+        """A copy of b, which a word adds to the score of its pairs."""
         return self._state.parameters.get(WORD, "biases").ravel()
 
     @property
     def context_biases_(self) -> Array:
+        """A copy of b', which a context adds to the score of its pairs."""
         return self._state.parameters.get(CONTEXT, "biases").ravel()
 
     @property
     def loss_history_(self) -> list[float]:
-        """For each epoch, J as it was met along the way; the fast solver estimates it from its sample."""
+        """For each epoch, the loss as it was met along the way, on the cells that the epoch visited."""
         return list(self._state.losses)
 
     def loss(self, cooccurrence: Cooccurrence) -> float:
-        """J: the mean over the cells of f(x) (w.c + b + b' - log x)^2 / 2."""
+        """This model's objective on a `cooccurrence` of the same words; of others, a ValueError.
+
+        For GloVe it is J, the mean over the cells of f(x) (w.c + b + b' - log x)^2 / 2. The contrastive
+        loss is that of a seen pair and its seven negatives, on a sample that the seed fixes.
+        """
         state, resources = self._state, self._resources()
         if (
             not isinstance(cooccurrence, Cooccurrence)
@@ -276,11 +364,12 @@ class GloVe(Estimator):
         return plot_loss(self.loss_history_, path)
 
     def save(self, path: PathLike) -> None:
-        """Writes the whole training state, as a native file that also serves as a checkpoint."""
+        """Writes the whole training state to `path`, as a native file that also serves as a checkpoint."""
         self._state.save(path)
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
+        """Opens the saved model or checkpoint at `path`. Any other file is a FormatError."""
         state = State.load(path, cls._stored_defaults())
         model = cls(**state.settings)
         model._adopt(state)

@@ -148,6 +148,7 @@ class FastSolver(BatchSolver):
             "weight_scale": 1 / max(objective.weight(full_count), 1e-30),
             "clip": 0.3,
             "reach": 1.5,
+            "bias_reach": 0.5,
             "damping": 0.0015,
             "decay": 0.005,
         }

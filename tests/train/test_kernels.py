@@ -3,26 +3,34 @@
 import numpy as np
 import pytest
 
-from glovec import GloVe, _core
+from glovec import _core
 from glovec._matrix.tiles import CELL, Layout
-from glovec._train.parameters import Parameters
-from glovec._train.solvers import solver_of
+from glovec._train.parameters import Parameters, RowShape
 
 ROWS = 21
+DIMS = pytest.mark.parametrize("dim", [1, 7, 50, 100, 130])
+GLOVE = {"objective": _core.GLOVE, "x_max": 10, "alpha": 0.75}
+RATES = {"method": _core.FAST, "rate": 0.1, "bias_rate": 0.7, "clip": 0.3, "damping": 0.01, "decay": 0.05}
+# The words and contexts of a tile's cells. Up to eight make one batch, in this order.
+BATCHES = pytest.mark.parametrize(
+    ("words", "contexts"),
+    [
+        ([0, 2, 3, 5, 8, 13, 19, 20], [4, 1, 20, 7, 0, 9, 3, 11]),
+        ([0, 1, 2, 3, 4, 5, 6, 7], [6] * 8),
+        ([6] * 8, [0, 1, 2, 3, 4, 5, 6, 7]),
+        ([0, 0, 0, 3, 3, 9, 20], [0, 5, 9, 0, 5, 9, 20]),
+        ([4], [4]),
+    ],
+    ids=["distinct", "one context", "one word", "some repeats", "one cell"],
+)
 
 
-def solver_named(name, dim):
-    return solver_of(GloVe(dim, solver=name, x_max=10).get_params() | {"grad_clip": 1.5})
-
-
-def prepare(solver, rng):
-    parameters = Parameters(Layout(ROWS, 0), solver.shape)
+def prepare(dim, rng, by_component=False):
+    parameters = Parameters(Layout(ROWS, 0), RowShape(dim, by_component))
     for side in (0, 1):
-        for part, columns in solver.shape.columns().items():
+        for part, columns in parameters.shape.columns().items():
             values = rng.normal(size=(ROWS, columns.stop - columns.start))
-            parameters.set(
-                side, part, 1 + 50 * values**2 if "squares" in part else 3 * values / solver.shape.dim**0.5
-            )
+            parameters.set(side, part, 1 + 50 * values**2 if "squares" in part else 3 * values / dim**0.5)
     return parameters, state_of(parameters)
 
 
@@ -40,8 +48,9 @@ def cells_at(words, contexts, values):
 
 
 def run_tile(kernel, step, parameters, cells):
-    strips = [(0, cells, np.array([0, len(cells)]))]
+    strips, shape = [(0, cells, np.array([0, len(cells)]))], parameters.shape
     words, contexts = parameters.blocks
+    step = step | {"width": shape.width, "extras": shape.extras, "stride": shape.stride}
     runner = _core.TileRunner(parameters.layout, kernel, 1)
     return runner.run(step, strips, contexts, 0, words, 0, np.array([[0, 0]]), np.array([0, 1]))[0]
 
@@ -53,17 +62,15 @@ def error_and_weight(state, i, j, x):
     return fitted - np.log(float(x)), min(1, float(x) / 10) ** 0.75
 
 
-def assert_close(parameters, expected):
+def assert_close(parameters, expected, rtol=1e-4, atol=2e-5):
     for found, wanted in zip(state_of(parameters), expected, strict=True):
         for part in wanted:
-            np.testing.assert_allclose(found[part], wanted[part], rtol=1e-4, atol=2e-5, err_msg=part)
+            np.testing.assert_allclose(found[part], wanted[part], rtol, atol, err_msg=part)
 
 
-@pytest.mark.parametrize("dim", [1, 7, 50, 100, 130])
+@DIMS
 def test_reference_step(kernel, dim, rng):
-    solver = solver_named("reference", dim)
-    parameters, state = prepare(solver, rng)
-    # Up to eight cells run in order, and these share rows.
+    parameters, state = prepare(dim, rng, by_component=True)
     cells = cells_at([0, 0, 0, 3, 3, 9, 20], [0, 5, 9, 0, 5, 9, 20], [0.01, 0.5, 1, 9, 10, 300, 1e6])
     loss = 0
     for j, i, x in cells:
@@ -76,49 +83,101 @@ def test_reference_step(kernel, dim, rng):
             side["vector_squares"][row] += scaled**2
             side["biases"][row] -= weight * error / np.sqrt(side["bias_squares"][row])
             side["bias_squares"][row] += (weight * error) ** 2
-    assert run_tile(kernel, solver.step(0, None), parameters, cells) == pytest.approx(loss, rel=1e-5)
-    assert_close(parameters, state)
-
-
-@pytest.mark.parametrize("dim", [1, 7, 50, 100, 130])
-def test_fast_step(kernel, dim, rng):
-    solver = solver_named("fast", dim)
-    parameters, state = prepare(solver, rng)
-    step = solver.measuring_step(None) | {
-        "method": _core.FAST,
-        "rate": 0.1,
-        "bias_rate": 0.7,
-        "weight_scale": 2,
-        "clip": 0.3,
-        "damping": 0.01,
-        "decay": 0.05,
-        "reach": 1.5,
-    }
-    cells = cells_at(np.arange(ROWS), rng.permutation(ROWS), np.geomspace(1e-3, 1e4, ROWS))
-    loss = 0
-    for j, i, x in cells:
-        error, weight = error_and_weight(state, i, j, x)
-        loss += weight * error**2 / 2
-        weight *= 2
-        gradient, others = (weight * error, (state[1]["vectors"][j].copy(), state[0]["vectors"][i].copy()))
-        safe_rate = 1.5 / (weight * max(np.sum(np.square(others)), 1))
-        for side, row, other in zip(state, (i, j), others, strict=True):
-            rate = min(0.1 / np.sqrt(1 + 0.01 * side["vector_squares"][row, 0]), safe_rate)
-            side["vectors"][row] *= 1 - rate * weight * 0.05
-            side["vectors"][row] -= np.clip(rate * gradient, -0.3, 0.3) * other
-            side["vector_squares"][row] += gradient**2
-            side["bias_squares"][row] += gradient**2
-            side["biases"][row] -= 0.7 * gradient / np.sqrt(side["bias_squares"][row])
+    step = GLOVE | {"method": _core.REFERENCE, "rate": 0.05, "clip": 1.5}
     assert run_tile(kernel, step, parameters, cells) == pytest.approx(loss, rel=1e-5)
     assert_close(parameters, state)
 
 
+def fast_batch(state, cells):
+    """Errors and rates come from before the batch. Rows then move cell by cell."""
+    before, loss = [{part: values.copy() for part, values in side.items()} for side in state], 0
+    for j, i, x in cells:
+        error, weight = error_and_weight(before, i, j, x)
+        loss += weight * error**2 / 2
+        weight *= 2
+        gradient = weight * error
+        load = weight * max(np.sum(cells["word"] == i), np.sum(cells["context"] == j))
+        norms = np.sum(before[0]["vectors"][i] ** 2) + np.sum(before[1]["vectors"][j] ** 2)
+        others = state[1]["vectors"][j].copy(), state[0]["vectors"][i].copy()
+        for side, old, row, other in zip(state, before, (i, j), others, strict=True):
+            rate = min(0.1 / np.sqrt(1 + 0.01 * old["vector_squares"][row, 0]), 1.5 / load / max(norms, 1))
+            side["vectors"][row] *= 1 - rate * weight * 0.05
+            side["vectors"][row] -= np.clip(rate * gradient, -0.3, 0.3) * other
+            side["biases"][row] -= gradient * min(
+                0.7 / np.sqrt(old["bias_squares"][row, 0] + gradient**2), 0.5 / load
+            )
+            side["vector_squares"][row] += gradient**2
+            side["bias_squares"][row] += gradient**2
+    return loss
+
+
+FAST = GLOVE | RATES | {"weight_scale": 2, "reach": 1.5, "bias_reach": 0.5}
+
+
+@DIMS
+@BATCHES
+def test_fast_step(kernel, dim, words, contexts, rng):
+    parameters, state = prepare(dim, rng)
+    cells = cells_at(words, contexts, np.geomspace(1e-2, 1e4, len(words)))
+    loss = fast_batch(state, cells)
+    assert run_tile(kernel, FAST, parameters, cells) == pytest.approx(loss, rel=1e-5)
+    assert_close(parameters, state)
+
+
+def test_each_cell_of_several_batches_is_stepped_once(kernel, rng):
+    parameters, state = prepare(20, rng)
+    cells = cells_at(np.arange(ROWS), rng.permutation(ROWS), np.geomspace(1e-3, 1e4, ROWS))
+    loss = fast_batch(state, cells)  # no row is shared, so it matters not how they are dealt
+    assert run_tile(kernel, FAST, parameters, cells) == pytest.approx(loss, rel=1e-5)
+    assert_close(parameters, state)
+
+
+@DIMS
+@BATCHES
+def test_contrastive_step(kernel, dim, words, contexts, rng):
+    parameters, state = prepare(dim, rng)
+    cells = cells_at(words, contexts, np.geomspace(2, 90, len(words)))
+    scales = rng.uniform(0.5, 1, (1, ROWS)).astype(np.float32)
+    weights = np.minimum(0.5 * cells["value"] * scales[0, words] * scales[0, contexts], 10)
+    old = [
+        {part: values[rows] for part, values in side.items()}
+        for side, rows in zip(state, (words, contexts), strict=True)
+    ]
+    scores = old[0]["vectors"] @ old[1]["vectors"].T + old[0]["biases"] + old[1]["biases"].T - 2
+    scores = scores.clip(-20, 20)
+    seen, pair_weights = np.eye(len(words)), np.sqrt(np.outer(weights, weights))
+    loss = np.sum(pair_weights * (np.logaddexp(0, scores) - seen * scores))
+    by_word = pair_weights * (1 / (1 + np.exp(-scores)) - seen)
+    for side, rows, own, other, gradients in zip(
+        state, (words, contexts), old, old[::-1], (by_word, by_word.T), strict=True
+    ):
+        for lane, row in enumerate(rows):
+            rate, total = 0.1 / np.sqrt(1 + 0.01 * own["vector_squares"][lane, 0]), gradients[lane].sum()
+            side["vectors"][row] *= 1 - rate * weights[lane] * 0.05
+            side["vectors"][row] -= np.clip(rate * gradients[lane], -0.3, 0.3) @ other["vectors"]
+            side["vector_squares"][row] += np.sum(gradients[lane] ** 2)
+            side["biases"][row] -= 0.7 * total / np.sqrt(own["bias_squares"][lane, 0] + total**2)
+            side["bias_squares"][row] += total**2
+    step = RATES | {"objective": _core.CONTRASTIVE, "scales": scales, "full_count": 0.1, "alpha": 1}
+    step |= {"weight_scale": 0.5, "max_weight": 10, "offset": -2}
+    assert run_tile(kernel, step | {"method": _core.MEASURE}, parameters, cells) == pytest.approx(
+        loss, rel=1e-3
+    )
+    assert run_tile(kernel, step, parameters, cells) == pytest.approx(loss, rel=1e-3)
+    assert_close(parameters, state, rtol=1e-3, atol=1e-3)
+
+
 def test_sampling_keeps_the_objective(kernel, rng):
-    solver = solver_named("fast", 5)
-    parameters, state = prepare(solver, rng)
+    parameters, state = prepare(5, rng)
     cells = cells_at(*np.divmod(np.arange(ROWS**2), ROWS), np.exp(rng.normal(-1, 1.5, ROWS**2)))
     terms = [error_and_weight(state, i, j, x) for j, i, x in cells]
-    steps = [solver.measuring_step(None) | {"full_count": 4, "epoch": epoch} for epoch in range(300)]
+    steps = [GLOVE | {"method": _core.MEASURE, "full_count": 4, "epoch": epoch} for epoch in range(300)]
     sampled = [run_tile(kernel, step, parameters, cells) for step in steps]
     assert len(set(sampled)) > 100
     assert np.mean(sampled) == pytest.approx(sum(w * e**2 / 2 for e, w in terms), rel=3e-3)
+
+
+@pytest.mark.parametrize("shape", [(1, 1, 1), (19, 5, 7), (40, 130, 75)])
+def test_the_matrix_product(kernel, shape, rng):
+    left, right = rng.random(shape[:2], np.float32), rng.random(shape[1:], np.float32)
+    np.testing.assert_allclose(_core.multiply(kernel, left, right, 3), left.astype(float) @ right, rtol=1e-5)

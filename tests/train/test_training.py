@@ -1,11 +1,16 @@
+import itertools
 import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from sklearn.base import clone
 from support import bits, count_all, topical_lines
 
-from glovec import Cooccurrence, GloVe
+from glovec import Cooccurrence, GloVe, GlovecWarning, WordVectors
+from glovec._train.checkpoint import Checkpoint
 
 SOLVERS = pytest.mark.parametrize("solver", ["fast", "reference"])
 
@@ -103,6 +108,9 @@ def test_a_model_too_large_is_refused_before_counting(corpus):
         {"threads": 0},
         {"memory": "lots"},
         {"hold": -1},
+        {"objective": "cbow"},
+        {"subwords": "yes"},
+        {"phrase_threshold": 2},
     ],
 )
 def test_bad_settings_are_named(lines, setting):
@@ -135,3 +143,66 @@ def test_estimator_conventions(counts):
     assert repr(model) == "GloVe(dim=4, epochs=2)"
     assert not hasattr(clone(model), "vectors_")
     assert bits(clone(model).fit(counts)) == bits(pickle.loads(pickle.dumps(model))) == bits(model)
+
+
+@pytest.mark.parametrize(("answer", "epochs"), [(np.True_, 1), (17, 3), ("done", 3), (np.ones(2), 3)])
+def test_only_a_true_boolean_stops_a_run(counts, answer, epochs):
+    assert len(GloVe(dim=4, epochs=3).fit(counts, lambda epoch, loss: answer).loss_history_) == epochs
+
+
+def test_a_rate_that_fits_poorly_gets_a_warning(counts):
+    with pytest.warns(GlovecWarning, match="learning rate 4 is so high"):
+        GloVe(dim=20, learning_rate=4).fit(counts)
+
+
+def three_mers(rng):
+    bases = "".join(rng.choice(list("ACGT"), 50_000))
+    return count_all([[bases[i : i + 3] for i in range(len(bases) - 2)]])
+
+
+@pytest.mark.parametrize("words", [33, 64, 128, 512, "3-mers"])
+def test_a_dense_matrix_trains_as_well_as_with_the_reference(words, rng):
+    counts = (
+        three_mers(rng) if words == "3-mers" else Cooccurrence.from_scipy(rng.poisson(100, (words, words)))
+    )
+    fast, reference = (GloVe(dim=50, solver=s).fit(counts).loss(counts) for s in ("fast", "reference"))
+    assert fast <= reference
+
+
+@given(
+    words=st.integers(2, 130),
+    density=st.sampled_from([1, 0.5, 0.05]),
+    scale=st.floats(-3, 8),
+    spread=st.floats(0, 3),
+    dim=st.sampled_from([1, 10, 50]),
+)
+@pytest.mark.filterwarnings("ignore:nearly all cells")
+def test_no_matrix_diverges(words, density, scale, spread, dim):
+    rng = np.random.default_rng(words)
+    values = 10**scale * rng.lognormal(0, spread, (words, words))
+    matrix = values * ((rng.random(values.shape) < density) | np.eye(words, dtype=bool))
+    counts, x = Cooccurrence.from_scipy(matrix), matrix[matrix > 0]
+    untrained = np.mean(np.minimum(1, x / 100) ** 0.75 * np.log(x) ** 2) / 2
+    assert GloVe(dim).fit(counts).loss(counts) < untrained + 1e-4
+    assert GloVe(dim, objective="contrastive", epochs=3).fit(counts).loss(counts) < 5
+
+
+def test_a_word_is_held_by_the_evidence_behind_its_vector(vectors):
+    """The text says that t0w0 belongs to topic 0, but its given vector lies in topic 5."""
+    text, row = topical_lines(300, seed=5), vectors.get_index("t0w0")
+    matrix, moved = vectors.vectors.copy(), []
+    matrix[row] = vectors["t5w0"]
+    for seen in (13, 5000):
+        counts = np.where(np.arange(len(vectors)) == row, seen, 5000)
+        tuned = GloVe(dim=20, hold=10).fit(text, init=WordVectors(vectors, matrix, counts=counts)).vectors_
+        moved.append(tuned.most_similar("t0w0")[0][0][:2])
+    assert moved == ["t0", "t5"]
+
+
+def test_checkpoints_are_spaced_by_what_they_cost(folder, counts, monkeypatch):
+    clock, saved = itertools.count(), []
+    # Each look at this clock takes a second. So does a save, and so does an epoch.
+    monkeypatch.setattr("glovec._train.glove.time", SimpleNamespace(monotonic=clock.__next__))
+    monkeypatch.setattr(Checkpoint, "save", lambda self, state: saved.append(len(state.losses)))
+    GloVe(dim=4, epochs=50).fit(counts, checkpoint="run")
+    assert saved == [1, 21, 41, 50]
