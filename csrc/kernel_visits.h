@@ -40,13 +40,14 @@ GV_INLINE int64_t choose_cells(const gv_step *step, const gv_tile *tile, gv_cell
 }
 
 /* Cells are sorted by word. Each lane takes an eighth of them, so that a batch seldom holds a word
-   twice, yet a word's row stays in cache from one batch to the next. Each starts one cell later than
-   the last, or in a full tile all of them would be at the same context. */
-static void deal_cells(const gv_cell *cells, visits *plan) {
+   twice, yet a word's row stays in cache from one batch to the next. With `stagger`, each starts one cell
+   later than the last, or in a full tile all would be at the same context. */
+static void deal_cells(const gv_cell *cells, visits *plan, int stagger) {
     const int64_t count = plan->count, batches = (count + GV_BATCH - 1) / GV_BATCH;
     const int64_t short_lanes_from = count - (batches - 1) * GV_BATCH;
     for (int lane = 0; lane < GV_BATCH; lane++) {
-        const int64_t length = batches - (lane >= short_lanes_from), skipped = length ? lane % length : 0;
+        const int64_t length = batches - (lane >= short_lanes_from),
+                      skipped = stagger && length ? lane % length : 0;
         gv_cell *place = plan->cells + lane;
         for (int64_t i = skipped; i < length; i++, place += GV_BATCH) *place = cells[i];
         for (int64_t i = 0; i < skipped; i++, place += GV_BATCH) *place = cells[i];
@@ -93,7 +94,7 @@ static visits plan_visits(const gv_step *step, const gv_tile *tile, gv_cell *scr
         plan.count =
             contrastive ? choose_cells(step, tile, scratch, 1) : choose_cells(step, tile, scratch, 0);
     if (!plan.count) return plan;
-    deal_cells(sampled ? scratch : tile->cells, &plan);
+    deal_cells(sampled ? scratch : tile->cells, &plan, step->method != GV_REFERENCE);
     if (!contrastive && step->method == GV_FAST) count_repeats(&plan);
     /* More cells, to fill the last batch and for the loops that fetch ahead. */
     for (int i = 0; i < GV_BATCH + MAX_AHEAD; i++) plan.cells[plan.count + i] = plan.cells[0];

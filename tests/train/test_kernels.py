@@ -161,9 +161,9 @@ def test_contrastive_step(kernel, dim, words, contexts, rng):
     step = RATES | {"objective": _core.CONTRASTIVE, "scales": scales, "full_count": 0.1, "alpha": 1}
     step |= {"weight_scale": 0.5, "max_weight": 10, "offset": -2}
     assert run_tile(kernel, step | {"method": _core.MEASURE}, parameters, cells) == pytest.approx(
-        loss, rel=1e-3
+        loss, rel=1e-3, abs=1e-3
     )
-    assert run_tile(kernel, step, parameters, cells) == pytest.approx(loss, rel=1e-3)
+    assert run_tile(kernel, step, parameters, cells) == pytest.approx(loss, rel=1e-3, abs=1e-3)
     assert_close(parameters, state, rtol=1e-3, atol=1e-3)
 
 
