@@ -1,1 +1,98 @@
-# The core's loops for the index.
+cdef extern from "search.h" nogil:
+    enum:
+        GV_ZERO_CODE, GV_MAX_CODE_WIDTH
+    ctypedef struct gv_coded_rows:
+        const uint8_t *codes
+        const float *scales
+        int64_t count, width
+    gv_status gv_dot_coded(const gv_coded_rows *, const float *, int, float *)
+    ctypedef struct gv_postings:
+        const int32_t *rows
+        const uint8_t *counts
+        int64_t count
+        float share
+    ctypedef struct gv_documents:
+        const float *lengths
+        int64_t count
+        float base, slope
+    gv_status gv_add_bm25(const gv_documents *, const gv_postings *, int64_t, float, float *, float *)
+    ctypedef struct gv_words:
+        const uint8_t *text
+        const int64_t *bounds
+        int64_t count
+    void gv_outline_words(const gv_words *, uint32_t *, uint64_t *)
+    int64_t gv_near_words(const gv_words *, const uint64_t *, const uint8_t *, int64_t, int, int32_t *)
+    int64_t gv_word_forms(const gv_words *, const uint32_t *, const uint8_t *, int64_t, int, float,
+                          int32_t *, float *)
+
+ZERO_CODE = GV_ZERO_CODE
+
+
+def dot_coded(const uint8_t[:, ::1] codes, const float[::1] scales, const float[::1] query, int threads,
+              float[::1] products):
+    require(codes.shape[0] == scales.shape[0] == products.shape[0] and threads > 0)
+    require(codes.shape[1] == query.shape[0] <= GV_MAX_CODE_WIDTH)
+    cdef gv_coded_rows rows = gv_coded_rows(&codes[0, 0], &scales[0], codes.shape[0], codes.shape[1])
+    cdef gv_status status
+    with nogil:
+        status = gv_dot_coded(&rows, &query[0], threads, &products[0])
+    check(status)
+
+
+def add_bm25(const float[::1] lengths, float base, float slope, const int32_t[::1] rows,
+             const uint8_t[::1] counts, const int64_t[::1] starts, const int64_t[::1] stops,
+             const float[::1] shares, const int64_t[::1] word_bounds, const float[::1] weights,
+             float[::1] scores):
+    cdef Py_ssize_t i, count = shares.shape[0]
+    require(lengths.shape[0] == scores.shape[0] and rows.shape[0] == counts.shape[0])
+    require(starts.shape[0] == stops.shape[0] == count and word_bounds.shape[0] == weights.shape[0] + 1)
+    require_bounds(word_bounds, count, 0)
+    cdef Structs held = Structs(count, sizeof(gv_postings)), totals = Structs(lengths.shape[0], sizeof(float))
+    cdef gv_postings *terms = <gv_postings *>held.data
+    for i in range(count):
+        require(0 <= starts[i] <= stops[i] <= rows.shape[0])
+        terms[i] = gv_postings(&rows[starts[i]], &counts[starts[i]], stops[i] - starts[i], shares[i])
+    cdef gv_documents documents = gv_documents(&lengths[0], lengths.shape[0], base, slope)
+    cdef gv_status status = GV_OK
+    with nogil:
+        for i in range(weights.shape[0]):
+            if status == GV_OK:
+                status = gv_add_bm25(&documents, terms + word_bounds[i], word_bounds[i + 1] - word_bounds[i],
+                                     weights[i], <float *>totals.data, &scores[0])
+    check(status)
+
+
+@cython.final
+cdef class Spellings:
+    cdef const uint8_t[::1] text
+    cdef const int64_t[::1] bounds
+    cdef uint64_t[::1] outlines
+    cdef uint32_t[::1] stems
+    cdef gv_words words
+
+    def __init__(self, const uint8_t[::1] text, const int64_t[::1] bounds):
+        require_bounds(bounds, text.shape[0], 1)
+        self.text, self.bounds = text, bounds
+        self.words = gv_words(&text[0], &bounds[0], bounds.shape[0] - 1)
+        self.stems = np.empty(self.words.count, np.uint32)
+        self.outlines = np.empty(self.words.count, np.uint64)
+        with nogil:
+            gv_outline_words(&self.words, &self.stems[0], &self.outlines[0])
+
+    def near(self, const uint8_t[::1] word, int most):
+        result = np.empty(self.words.count, np.int32)
+        cdef int32_t[::1] ids = result
+        cdef int64_t found
+        with nogil:
+            found = gv_near_words(&self.words, &self.outlines[0], &word[0], word.shape[0], most, &ids[0])
+        return result[:found].copy()
+
+    def forms(self, const uint8_t[::1] word, int longest_ending, float least_share):
+        result = np.empty(self.words.count, np.int32), np.empty(self.words.count, np.float32)
+        cdef int32_t[::1] ids = result[0]
+        cdef float[::1] shares = result[1]
+        cdef int64_t found
+        with nogil:
+            found = gv_word_forms(&self.words, &self.stems[0], &word[0], word.shape[0], longest_ending,
+                                  least_share, &ids[0], &shares[0])
+        return result[0][:found].copy(), result[1][:found].copy()

@@ -1,0 +1,26 @@
+from glovec._types import Array, Buffer
+
+ZERO_CODE: int
+
+def dot_coded(codes: Array, scales: Array, query: Array, threads: int, products: Array) -> None: ...
+def add_bm25(
+    lengths: Array,
+    base: float,
+    slope: float,
+    rows: Array,
+    counts: Array,
+    starts: Array,
+    stops: Array,
+    shares: Array,
+    word_bounds: Array,
+    weights: Array,
+    scores: Array,
+) -> None:
+    """Term t has the postings from starts[t] to stops[t], and word w the terms from word_bounds[w] on."""
+
+class Spellings:
+    """Packed words, ready to be compared by their characters."""
+
+    def __init__(self, text: Buffer, bounds: Array) -> None: ...
+    def near(self, word: Buffer, most: int) -> Array: ...
+    def forms(self, word: Buffer, longest_ending: int, least_share: float) -> tuple[Array, Array]: ...

@@ -9,19 +9,23 @@ from pathlib import Path
 from typing import Any
 
 from glovec._cli.options import Options, add_command
-from glovec._io.writing import check_writable
-from glovec._sentences.sif import SIF
+from glovec._search.index import Index
 from glovec._train.glove import GloVe
 
 SKIPPED_FOLDERS = {"site-packages", "dist-packages", "test", "tests", "idle_test", "encodings", "pydoc_data"}
 WORDS = ("file", "integer", "error", "thread", "socket")
-QUERY = "wait for a child process to finish"
+QUERY = "wiat for a chlid proccess to finsh"
 
 
 def add_commands(commands: Any) -> None:
     parser = add_command(commands, "demo", demo)
-    parser.add_argument(
-        "-o", "--output", default="glovec-demo.txt", metavar="VECTORS", help="(default: glovec-demo.txt)"
+    parser.add_output(
+        "-o",
+        "--output",
+        role="where the vectors go",
+        default="glovec-demo.txt",
+        metavar="VECTORS",
+        help="(default: glovec-demo.txt)",
     )
 
 
@@ -46,12 +50,11 @@ def python_documentation() -> list[str]:
 
 def demo(options: Options) -> None:
     """train on Python's own documentation, and show what the vectors know"""
-    check_writable(options.output)
     paragraphs = python_documentation()
     size = sum(text.count(" ") + 1 for text in paragraphs)
     print(f"Training on {size:,} words of Python's documentation and docstrings.")
     started = time.perf_counter()
-    vectors = GloVe(dim=50, window=10, x_max=10, epochs=25, tokenizer="words").fit(paragraphs).vectors_
+    vectors = GloVe(dim=50, objective="contrastive", tokenizer="words").fit(paragraphs).vectors_
     vectors.save(options.output)
     print(f"Wrote {len(vectors):,} vectors to {options.output} in {time.perf_counter() - started:.1f} s.")
     print("\nNearest words:")
@@ -59,6 +62,6 @@ def demo(options: Options) -> None:
         if word in vectors:
             print(f"  {word:<8} {', '.join(other for other, _ in vectors.most_similar(word, topn=6))}")
     sentences = [text for text in paragraphs if re.fullmatch(r"[A-Z][\w ,'-]{25,75}\.", text)]
-    print(f"\nNearest of {len(sentences):,} sentences to {QUERY!r}:")
-    for match in SIF(vectors).fit(sentences).search(QUERY, sentences, topn=3):
+    print(f"\nThe best of {len(sentences):,} sentences for the misspelt query {QUERY!r}:")
+    for match in Index.build(sentences, vectors).search(QUERY, topn=3):
         print(f"  {match.score:.2f}  {match.sentence}")

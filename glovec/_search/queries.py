@@ -1,0 +1,98 @@
+"""Works out which terms stand for each word of a query: its other forms, and what a typo meant."""
+
+import functools
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from glovec._search.collection import Collection
+from glovec._search.meaning import Meaning
+from glovec._search.splitting import split
+from glovec._search.terms import Terms
+from glovec._types import Array
+
+LETTERS_FOR_EDITS = (3, 8)  # that a word needs before it may hold one slip, and two
+STRAY_LETTER_ODDS = 0.1  # against a slip that drops, doubles or swaps, since any of many letters may stray in
+# A term in so few documents may be their own typo, if a term one slip away is this much more common.
+RARE_HOLDERS, COMMONER_BY, DOUBTED_WEIGHT = 2, 10, 0.5
+LEAST_SHARED = 0.6  # of the letters of two forms of a word
+EXACT_WEIGHT = 0.3  # of a word's weight goes to the word as it is written; the rest, to all its forms
+
+
+class Clause(NamedTuple):
+    """Terms that BM25 takes for one word. An occurrence of each counts as its share of one."""
+
+    terms: Array
+    shares: Array
+    holders: float  # documents, summed over the terms by their shares
+    weight: float
+
+
+class Query(NamedTuple):
+    clauses: list[Clause]
+    text: str  # with its typos mended
+
+
+class Interpreter:
+    """It remembers each word that it has met, so it serves one batch of queries."""
+
+    def __init__(self, terms: Terms, collection: Collection, meaning: Meaning) -> None:
+        self._terms, self._collection, self._meaning = terms, collection, meaning
+        self._word = functools.cache(self._interpret)
+
+    def read(self, text: str) -> Query:
+        words = split(text)
+        clauses = [clause for word in words for clause in self._word(word)[0]]
+        if mended := {word: meant for word in words if (meant := self._word(word)[1])}:
+            text = re.sub(r"[^\W_]+", lambda found: mended.get(found[0].lower(), found[0]), text)
+        # Subwords would make a vector of any gibberish.
+        return Query(clauses, text if clauses or self._meaning.knows(text) else "")
+
+    def _interpret(self, word: str) -> tuple[list[Clause], str | None]:
+        """Its clauses, and the word to put in its place."""
+        term = self._terms.find(word)
+        holders = self._holders(term)
+        if any(map(str.isdigit, word)):  # E4012 is no form or misspelling of E4013
+            return [_exact(term, holders, 1)] if holders else [], None
+        if (meant := self._meant(word, holders)) is None:
+            return self._clauses(word, term, 1), None
+        if holders:
+            return self._clauses(word, term, 1) + self._clauses(
+                self._terms[meant], meant, DOUBTED_WEIGHT
+            ), None
+        return self._clauses(self._terms[meant], meant, 1), self._terms[meant]
+
+    def _holders(self, term: int) -> int:
+        return int(self._collection.holders(np.array([term], np.int32))[0])
+
+    def _meant(self, word: str, holders: int) -> int | None:
+        """The term that the word is probably a misspelling of."""
+        most = sum(len(word) >= letters for letters in LETTERS_FOR_EDITS)
+        if holders > RARE_HOLDERS or (not holders and self._meaning.knows(word)):
+            return None
+        # One wrong letter in three makes another word.
+        stray_odds = STRAY_LETTER_ODDS if len(word) > LETTERS_FOR_EDITS[0] else 0
+        for edits in range(1, min(most, 1 if holders else most) + 1):
+            terms = self._terms.near(word, edits)
+            odds = [1 if set(word) <= set(self._terms[term]) else stray_odds for term in terms.tolist()]
+            chances = self._collection.holders(terms) * np.array(odds)
+            if chances.max(initial=0) > COMMONER_BY * holders:
+                return int(terms[chances.argmax()])
+        return None
+
+    def _clauses(self, word: str, term: int, weight: float) -> list[Clause]:
+        """Its forms differ only in their ending, which serves for a stemmer in any language."""
+        holders = self._holders(term)
+        if holders <= len(self._collection) / 2 + 1:  # a commoner word is not worth a second pass
+            terms, shares = self._terms.forms(word, LEAST_SHARED)
+            counts = self._collection.holders(terms)
+            if counts.sum() > holders:
+                order, exact_weight = np.argsort(-counts), weight * EXACT_WEIGHT
+                forms = Clause(terms[order], shares[order], float(shares @ counts), weight - exact_weight)
+                return [forms, _exact(term, holders, exact_weight)] if holders else [forms]
+        return [_exact(term, holders, weight)] if holders else []
+
+
+def _exact(term: int, holders: int, weight: float) -> Clause:
+    return Clause(np.array([term], np.int32), np.ones(1, np.float32), holders, weight)
