@@ -14,6 +14,9 @@ typedef struct {
 gv_status gv_buffer_reserve(gv_buffer *buffer, int64_t bytes, int64_t keep);
 void gv_buffer_free(gv_buffer *buffer);
 
+/* Says that private memory will not be read again, so that the system can take its pages back. */
+void gv_discard(void *data, int64_t bytes);
+
 /* Hands back what the process has freed with free(), where the C library would keep it. */
 void gv_trim_heap(void);
 

@@ -2,12 +2,14 @@
 #ifndef GV_COUNT_H
 #define GV_COUNT_H
 
-#include "buffer.h"
 #include "runs.h"
+#include "strips.h"
 
 /* A thread's memory, kept between calls with one layout. All zeros is a new one. */
 typedef struct {
-    gv_buffer sums, touched, run;
+    gv_buffer sums, touched, run, piece_sums;
+    gv_strip_maker strip;
+    uint8_t padding[64]; /* keeps threads off each other's cache lines */
 } gv_count_scratch;
 
 void gv_count_scratch_free(gv_count_scratch *scratch);
@@ -22,13 +24,15 @@ typedef struct {
     int64_t capacity, used;    /* in cells or entries */
     int64_t *extents;          /* start and stop, for each block */
     int64_t *bounds;           /* P + 1 for each block, to get strips; NULL to get runs */
+    uint64_t *checksums;       /* for strips, as gv_survey gives them */
+    int64_t *histograms;
 } gv_count_output;
 
 /* Ids with an index. A break stands somewhere before and after the indexed ones. */
 typedef struct {
     const int32_t *ids;
-    const uint32_t *positions;
-    const uint32_t *starts, *occurrences; /* each word's stretch of positions */
+    uint32_t *positions;                  /* used up by counting */
+    const uint32_t *starts, *occurrences; /* each word's stretch of positions, by block and then row */
     const uint64_t *weights;              /* by distance, 1 to window; none is 0 */
     int window, symmetric;
 } gv_shard;

@@ -2,7 +2,7 @@
 
 #include "parallel.h"
 
-enum { BATCH = 2048 };
+enum { BATCH = 2048, LOOKAHEAD = 64 };
 
 typedef struct {
     gv_layout layout;
@@ -25,7 +25,7 @@ static gv_status count_part(void *context, int part, int thread) {
 
 static gv_status list_part(void *context, int part, int thread) {
     const request job = *(request *)context;
-    uint32_t *cursors = job.by_word + (int64_t)part * job.layout.words, chosen[BATCH];
+    uint32_t *cursors = job.by_word + (int64_t)part * job.layout.words, chosen[BATCH], places[BATCH];
     /* The sign bit stays, which puts breaks outside every range of blocks. */
     const uint32_t mask = 0x80000000u | (uint32_t)(gv_blocks(job.layout) - 1);
     const uint32_t first = (uint32_t)job.first_block, width = (uint32_t)(job.stop_block - job.first_block);
@@ -37,7 +37,11 @@ static gv_status list_part(void *context, int part, int thread) {
             chosen[count] = (uint32_t)i;
             count += ((uint32_t)job.ids[i] & mask) - first < width;
         }
-        for (int64_t i = 0; i < count; i++) job.positions[cursors[job.ids[chosen[i]]]++] = chosen[i];
+        for (int64_t i = 0; i < count; i++) places[i] = cursors[job.ids[chosen[i]]]++;
+        for (int64_t i = 0; i < count; i++) {
+            if (i + LOOKAHEAD < count) GV_PREFETCH(job.positions + places[i + LOOKAHEAD]);
+            job.positions[places[i]] = chosen[i];
+        }
     }
     return GV_OK;
 }

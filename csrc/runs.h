@@ -27,11 +27,6 @@ GV_INLINE double gv_sum_as_real(uint64_t sum) {
     return value;
 }
 
-/* Rounds a run with no repeated cells into a strip, and writes its P + 1 bounds.
-   `places` is scratch, one for each word. Fails if a sum is too large for float32. */
-gv_status gv_run_to_strip(gv_layout layout, const gv_entry *run, int64_t length, int real_sums,
-                          uint32_t *places, gv_cell *cells, int64_t *bounds);
-
 /* Sorts records into P runs, back to back, of at most count + words entries in all, and writes
    their P + 1 bounds. Zeros are left out. On GV_BAD_DATA, *bad is the first record with an id out
    of range, or a value that is negative or not finite. */

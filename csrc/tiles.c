@@ -11,31 +11,33 @@ typedef struct {
     int64_t *histograms;
 } survey;
 
+void gv_survey_end(const gv_surveyor *surveyor, uint64_t *checksum, int64_t *histogram) {
+    const int64_t (*bins)[GV_BINS] = surveyor->bins;
+    *checksum = surveyor->checksum;
+    for (int bin = 0; bin < GV_BINS; bin++)
+        histogram[bin] = bins[0][bin] + bins[1][bin] + bins[2][bin] + bins[3][bin];
+}
+
 static gv_status survey_strip(void *context, int index, int thread) {
     const survey *job = context;
     const gv_strip strip = job->strips[index];
     const uint32_t contexts = (uint32_t)gv_block_rows(job->layout, strip.block);
-    /* Neighbours often share a bin; taking turns keeps them from waiting on each other. */
-    int64_t bins[4][GV_BINS] = {{0}};
-    uint64_t checksum = 0;
+    gv_surveyor surveyor = {0, {{0}}};
     (void)thread;
     for (int tile = 0; tile < gv_blocks(job->layout); tile++) {
         int64_t previous = -1;
+        uint64_t mixed = 0;
         for (int64_t i = strip.bounds[tile], stop = strip.bounds[tile + 1]; i < stop; i++) {
             uint64_t cell = gv_load64(strip.cells + i);
             uint32_t rows = (uint32_t)cell, bits = (uint32_t)(cell >> 32);
             if (rows <= previous || (rows & 0xFFFF) >= contexts || bits - 1 >= 0x7F7FFFFF) return GV_BAD_DATA;
             previous = rows;
-            bins[i & 3][bits >> GV_BIN_SHIFT]++;
-            checksum += gv_mix(cell);
+            mixed += gv_survey_cell(&surveyor, i, cell);
         }
         if (previous >= (int64_t)gv_block_rows(job->layout, tile) << 16) return GV_BAD_DATA;
-        checksum = gv_mix(checksum);
+        gv_survey_end_tile(&surveyor, mixed);
     }
-    job->checksums[index] = checksum;
-    for (int bin = 0; bin < GV_BINS; bin++)
-        job->histograms[(int64_t)index * GV_BINS + bin] =
-            bins[0][bin] + bins[1][bin] + bins[2][bin] + bins[3][bin];
+    gv_survey_end(&surveyor, job->checksums + index, job->histograms + (int64_t)index * GV_BINS);
     return GV_OK;
 }
 

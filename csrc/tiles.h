@@ -41,6 +41,24 @@ GV_INLINE int32_t gv_block_rows(gv_layout layout, int block) {
 #define GV_BIN_SHIFT 21
 #define GV_BINS 1024
 
+/* The survey of one strip, as it is gathered. All zeros is its start. */
+typedef struct {
+    uint64_t checksum;
+    int64_t bins[4][GV_BINS]; /* neighbours often share a bin; taking turns, they do not wait on each other */
+} gv_surveyor;
+
+/* Takes a tile's cells in any order. Returns the cell's part of `mixed`, which is their sum. */
+GV_INLINE uint64_t gv_survey_cell(gv_surveyor *surveyor, int64_t turn, uint64_t cell) {
+    surveyor->bins[turn & 3][cell >> (32 + GV_BIN_SHIFT)]++;
+    return gv_mix(cell);
+}
+
+GV_INLINE void gv_survey_end_tile(gv_surveyor *surveyor, uint64_t mixed) {
+    surveyor->checksum = gv_mix(surveyor->checksum + mixed);
+}
+
+void gv_survey_end(const gv_surveyor *surveyor, uint64_t *checksum, int64_t *histogram);
+
 /* Checks that each strip is sorted, in range, positive and finite, and writes its checksum and
    its GV_BINS counts of values. */
 gv_status gv_survey(gv_layout layout, const gv_strip *strips, int count, int threads, uint64_t *checksums,

@@ -14,9 +14,11 @@ cdef extern from "count.h" nogil:
         int64_t capacity, used
         int64_t *extents
         int64_t *bounds
+        uint64_t *checksums
+        int64_t *histograms
     ctypedef struct gv_shard:
         const int32_t *ids
-        const uint32_t *positions
+        uint32_t *positions
         const uint32_t *starts
         const uint32_t *occurrences
         const uint64_t *weights
@@ -35,28 +37,36 @@ cdef class Index:
     cdef int64_t start, stop
     cdef int first_block, stop_block
     cdef uint32_t[::1] positions, starts
-    cdef object by_part
+    cdef object cursors
     cdef readonly object occurrences
 
     def __cinit__(self, layout, const int32_t[::1] ids, int64_t start, int64_t stop, int threads):
         require(0 < start <= stop < ids.shape[0] < 1 << 31 and threads > 0)
         require(ids[0] == ids[ids.shape[0] - 1] == GV_BREAK)
         self.layout, self.ids, self.start, self.stop = to_layout(layout), ids, start, stop
-        self.by_part = np.zeros((threads, self.layout.words), np.uint32)
-        cdef uint32_t[:, ::1] by_part = self.by_part
+        self.cursors = np.zeros((threads, self.layout.words), np.uint32)
+        cdef uint32_t[:, ::1] by_part = self.cursors
         cdef gv_status status
         with nogil:
             status = gv_count_words(self.layout, &ids[start], stop - start, threads, &by_part[0, 0])
         check(status)
-        self.occurrences = self.by_part.sum(axis=0, dtype=np.uint32)
+        # Each part's cursors start after the occurrences in the parts before it.
+        self.occurrences = np.zeros(self.layout.words, np.uint32)
+        for row in self.cursors:
+            row[:], self.occurrences = self.occurrences, self.occurrences + row
 
     def list_positions(self, blocks, uint32_t[::1] positions):
-        block_of = np.arange(self.layout.words, dtype=np.int32) & (gv_blocks(self.layout) - 1)
-        listed = self.occurrences * ((block_of >= blocks.start) & (block_of < blocks.stop))
-        require(blocks.start >= 0 and listed.sum() <= positions.shape[0])
-        starts = np.cumsum(listed, dtype=np.uint32) - listed
-        cdef uint32_t[:, ::1] cursors = (
-            np.cumsum(self.by_part, axis=0, dtype=np.uint32) - self.by_part + starts)
+        """Blocks are listed in rising order, each once."""
+        require(self.stop_block <= blocks.start < blocks.stop <= gv_blocks(self.layout))
+        listed = np.zeros((gv_block_rows(self.layout, 0), gv_blocks(self.layout)), np.uint32)
+        listed.reshape(-1)[:self.layout.words] = self.occurrences
+        listed[:, :blocks.start] = listed[:, blocks.stop:] = 0
+        ends = np.cumsum(listed.T, dtype=np.uint32).reshape(listed.T.shape).T
+        require(ends.max() <= positions.shape[0])
+        ends[:, blocks.stop:] = 0
+        starts = (ends - listed).ravel()
+        self.cursors += starts[:self.layout.words]
+        cdef uint32_t[:, ::1] cursors = self.cursors
         self.first_block, self.stop_block = blocks.start, blocks.stop
         self.starts, self.positions = starts, positions
         cdef gv_status status
@@ -90,13 +100,16 @@ cdef class Counter:
         cdef uint8_t[::1] data = writable_bytes_of(
             out, sizeof(gv_cell) if as_strips else sizeof(gv_entry))
         require(0 <= blocks.start < blocks.stop <= tiles)
-        result = np.zeros((count, 2), np.int64), np.zeros((count, tiles + 1), np.int64)
-        cdef int64_t[:, ::1] extents = result[0], bounds = result[1]
+        result = (np.zeros((count, 2), np.int64), np.zeros((count, tiles + 1), np.int64),
+                  np.zeros(count, np.uint64), np.zeros((count, GV_BINS), np.int64))
+        cdef int64_t[:, ::1] extents = result[0], bounds = result[1], histograms = result[3]
+        cdef uint64_t[::1] checksums = result[2]
         self.output.first_block, self.output.block_count = blocks.start, count
         self.output.threads = self.threads
         self.output.data, self.output.capacity, self.output.used = &data[0], len(out), 0
         self.output.extents = &extents[0, 0]
         self.output.bounds = &bounds[0, 0] if as_strips else NULL
+        self.output.checksums, self.output.histograms = &checksums[0], &histograms[0, 0]
         return result
 
     def count(self, Index index, const uint64_t[::1] weights, bint symmetric, blocks, out):

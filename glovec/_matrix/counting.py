@@ -25,6 +25,7 @@ MAX_WINDOW = 10_000
 IDS_SHARE = 0.5
 POSITIONS_SHARE = 0.08
 SUMS_SHARE = 0.34
+BYTES_PER_WORD_AND_THREAD = 24  # two sums, a place in a list and a cursor
 # These keep each call to the core under a second.
 MAX_SHARD_IDS = 1 << 28
 MAX_POSITIONS = 1 << 25
@@ -89,7 +90,7 @@ class ShardCounter:
     def __init__(self, layout: Layout, window: Window, resources: Resources, bar: Bar) -> None:
         self._layout, self._window, self._resources, self._bar = layout, window, resources, bar
         self._room = resources.memory * SUMS_SHARE
-        self._threads = max(1, min(resources.threads, int(self._room / 4) // (24 * layout.words)))
+        self._threads = max(1, min(resources.threads, int(self._room / 4) // (BYTES_PER_WORD_AND_THREAD * layout.words)))
 
     def _sums_at_most(self, index: _core.Index) -> Array:
         pairs = index.occurrences.astype(np.int64) * self._window.neighbours
@@ -116,10 +117,7 @@ class ShardCounter:
         tokens, sizes = self._layout.sum_by_block(index.occurrences), self._sums_at_most(index)
         summer = Summer(self._layout, sizes, self._room, self._threads, shelf, kind)
         weights, symmetric = self._window.weights(), self._window.symmetric
-        # A pass over the ids is cheap beside the counting, so index a quarter of them at a time.
-        listed = min(
-            max(tokens.sum() / 3.8, 1 << 20), MAX_POSITIONS, self._resources.memory * POSITIONS_SHARE / 4
-        )
+        listed = min(tokens.sum() + 1, MAX_POSITIONS, self._resources.memory * POSITIONS_SHARE / 4)
         positions = allocate(int(max(listed, tokens.max())), np.uint32)
         times = tokens * self._window.neighbours / (PAIRS_PER_THREAD * summer.threads)
         sums = []

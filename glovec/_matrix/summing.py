@@ -6,14 +6,14 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from glovec import _core
-from glovec._matrix.tiles import CELL, ENTRY, Layout, Run, Strip
+from glovec._matrix.tiles import CELL, ENTRY, Layout, Run, Strip, Survey
 from glovec._runtime.batches import batches
 from glovec._runtime.storage import HUGE_PAGE_BYTES, Shelf, allocate
 from glovec._types import Array
 
 # A sum stands in its thread's scratch, and then in the output.
 BYTES_PER_SUM = ENTRY.itemsize + CELL.itemsize
-MAX_BATCH_BYTES = 1 << 29
+MAX_BATCH_BYTES_PER_THREAD = 1 << 28
 
 # Sums come out as finished strips, or as runs that are still to be merged.
 Sums = TypeVar("Sums", Strip, Run)
@@ -29,7 +29,8 @@ class Summer(Generic[Sums]):
         self._dtype = CELL if kind is Strip else ENTRY
         largest = int(sizes.max()) + 1
         self.threads = int(max(1, min(threads, room // (largest * BYTES_PER_SUM))))
-        self._output_bytes = min(max(room - self.threads * largest * ENTRY.itemsize, 1), MAX_BATCH_BYTES)
+        free = max(room - self.threads * largest * ENTRY.itemsize, 1)
+        self._output_bytes = min(free, self.threads * MAX_BATCH_BYTES_PER_THREAD)
         self._spare = np.empty(0, self._dtype)
         self.counter = _core.Counter(layout, self.threads)
 
@@ -38,11 +39,11 @@ class Summer(Generic[Sums]):
         costs = np.maximum(self._sizes * self._dtype.itemsize / self._output_bytes, other_costs)
         return batches(costs[blocks], 1, self.threads, blocks.start)
 
-    def fill(self, blocks: range, method: Callable[..., tuple[Array, Array]], *arguments: Any) -> list[Sums]:
+    def fill(self, blocks: range, method: Callable[..., tuple[Array, ...]], *arguments: Any) -> list[Sums]:
         """Calls one of the counter's methods, with the blocks and the output last."""
         size = int(self._sizes[blocks].sum())
         out = self._spare if len(self._spare) >= size else allocate(size, self._dtype)
-        extents, bounds = method(*arguments, blocks, out)
+        extents, bounds, checksums, histograms = method(*arguments, blocks, out)
         used = out[: extents.max()]
         # Pages that are already touched are worth using again, unless the shelf takes them over.
         taken = (
@@ -51,5 +52,8 @@ class Summer(Generic[Sums]):
         stored = self._shelf.put(used, borrowed=not taken)
         self._spare = out[:0].copy() if taken else out
         parts = [stored.part(*extent) for extent in extents]
-        sums: Any = map(Strip, blocks, parts, bounds) if self._dtype == CELL else map(Run, blocks, parts)
+        surveys = map(Survey, checksums[:, None], histograms)
+        sums: Any = (
+            map(Strip, blocks, parts, bounds, surveys) if self._dtype == CELL else map(Run, blocks, parts)
+        )
         return list(sums)

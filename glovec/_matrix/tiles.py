@@ -55,6 +55,7 @@ class Strip(NamedTuple):
     block: int
     cells: Stored
     bounds: Array
+    survey: "Survey | None" = None  # the core surveys the strips that it makes
 
     def read(self) -> tuple[int, Array, Array]:
         return self.block, self.cells.read(), self.bounds
@@ -120,8 +121,10 @@ class Tiles:
         ]
 
     def survey(self, threads: int) -> Survey:
-        """Also checks every cell, which the other readers in the core rely on."""
-        return Survey.join(self.map_strips(Survey.of_strips, threads))
+        """Also checks every cell that came from elsewhere, which the other readers in the core rely on."""
+        known = [strip.survey for strip in self.strips if strip.survey]
+        is_known = len(known) == len(self.strips)
+        return Survey.join(known if is_known else self.map_strips(Survey.of_strips, threads))
 
     def local(self) -> "Tiles":
         """The same, in this process."""
