@@ -2,7 +2,7 @@
 
 import collections
 import itertools
-import warnings
+import pickle
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -10,22 +10,35 @@ from glovec._cluster.parts import split_files
 from glovec._cluster.segmenters import Segmenting
 from glovec._cluster.tasks import Kept, Limits
 from glovec._cluster.workers import Cluster, Task
-from glovec._errors import GlovecWarning, warn
+from glovec._errors import held_warnings, import_extra, warn
 from glovec._runtime.progress import Bar
 from glovec._runtime.resources import Resources
 from glovec._text.corpus import Corpus, total_size
 from glovec._text.token_ids import TokenIds
+
+cloudpickle = import_extra("cloudpickle", "distributed")
 
 MAX_PART_BYTES = 1 << 30
 
 Job = Callable[[TokenIds, Resources], Kept]
 
 
-def _read_part(job: Job, segmenting: Segmenting, part: Corpus, resources: Resources) -> Kept:
-    with segmenting.as_on_client(), warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", GlovecWarning)
-        kept = job(TokenIds(part, resources, keep=False), resources)
-    kept.note = kept.note, [str(one.message) for one in caught if one.category is GlovecWarning]
+def _pickled(job: Job, segmenting: Segmenting, part: Corpus) -> bytes:
+    """Unpickled within the task, so that a module missing on a worker is an error and not a lost message."""
+    try:
+        return bytes(cloudpickle.dumps((job, segmenting, part)))
+    except (TypeError, pickle.PicklingError) as error:
+        raise TypeError(
+            f"the tokenizer cannot be sent to the workers ({error}); give a function that imports "
+            "or makes what it needs"
+        ) from None
+
+
+def _read_part(order: bytes, resources: Resources) -> Kept:
+    job, segmenting, part = pickle.loads(order)
+    with segmenting.as_on_client(), held_warnings() as warned:
+        kept: Kept = job(TokenIds(part, resources, keep=False), resources)
+    kept.note = kept.note, warned
     return kept
 
 
@@ -40,11 +53,11 @@ class SharedCorpus:
         self.cluster, self.resources, self.limits = cluster, resources, Limits(*resources.asked)
         self.size, workers = total_size(corpus.files), len(cluster.workers())
         rounds = self.size // (MAX_PART_BYTES * workers) + 1
-        parts = split_files(corpus.files, rounds * workers, corpus.encoding)
+        parts = split_files(corpus.files, rounds * workers)
         self.parts = [Corpus(files, corpus.tokenizer, corpus.encoding) for files in parts]
         if not self.parts:
             raise ValueError("the corpus is empty: it has no tokens")
-        self.segmenting = Segmenting(Corpus(parts[0], corpus.tokenizer, corpus.encoding))
+        self.segmenting = Segmenting(self.parts[0])
         self._warned: set[str] = set()
 
     def pass_on(self, messages: list[str]) -> None:
@@ -107,5 +120,5 @@ class Reading:
         busy = {task.worker for part, task in self._tasks.items() if part not in self._notes}
         free = sorted((worker for worker in cluster.workers() if worker not in busy), key=held.__getitem__)
         for worker, part in zip(free, parts, strict=False):
-            sent = [cluster.send(worker, value) for value in (self._job, corpus.segmenting, part)]
-            self._tasks[part] = cluster.submit(worker, _read_part, *sent, corpus.limits)
+            order = cluster.send(worker, _pickled(self._job, corpus.segmenting, part))
+            self._tasks[part] = cluster.submit(worker, _read_part, order, corpus.limits)

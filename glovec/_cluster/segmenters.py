@@ -7,23 +7,12 @@ import hashlib
 import importlib.util
 import marshal
 import sys
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
-from glovec._errors import GlovecWarning
-from glovec._runtime.resources import Resources
+from glovec._errors import held_warnings
 from glovec._text.corpus import Corpus
 from glovec._text.tokenizers import segmenter_of
-
-SAMPLE_BUDGET = "8MB"  # which makes the first chunk about 100 KB of text
-
-
-def _first_tokens(corpus: Corpus) -> bytes:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", GlovecWarning)
-        first = next(corpus.chunks(Resources.resolve(1, SAMPLE_BUDGET)), None)
-    return hashlib.sha256(first.text if first else b"").digest()
 
 
 def _jieba_state() -> bytes | None:
@@ -53,14 +42,18 @@ class Segmenting:
         self._sample = sample.files[:1], sample.tokenizer, sample.encoding
         self._tokens = self._jieba = None
         if segmenter_of(sample.tokenizer):
-            self._tokens = _first_tokens(Corpus(*self._sample))
+            self._tokens = self._first_tokens()
             self._jieba = _jieba_state()
+
+    def _first_tokens(self) -> bytes:
+        with held_warnings():  # the pass that reads it all gives them
+            return hashlib.sha256(Corpus(*self._sample).first_chunk()).digest()
 
     @contextmanager
     def as_on_client(self) -> Iterator[None]:
         jieba = self._jieba
         with _jieba_with(jieba) if jieba and importlib.util.find_spec("jieba") else nullcontext():
-            if self._tokens and self._tokens != _first_tokens(Corpus(*self._sample)):
+            if self._tokens and self._tokens != self._first_tokens():
                 raise ValueError(
                     "the tokenizer cuts the start of the corpus differently on a worker and on the "
                     "client; give the workers the same libraries and settings (Client.run does that), "

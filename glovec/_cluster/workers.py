@@ -22,7 +22,9 @@ dask = import_extra("dask", "distributed")
 
 POLL_SECONDS = 0.25
 PATIENCE_SETTING = "distributed.scheduler.no-workers-timeout"
-DEFAULT_PATIENCE = "90s"  # for a first worker, a paused one, or the scheduler's answer
+DEFAULT_PATIENCE = "90s"  # for a first worker, or a paused one
+IDLE_SPELLS = 10  # times that patience, for a result while nothing runs: it may be a long transfer
+ANSWER_SECONDS = 60  # for the scheduler
 REPLACEMENT_SECONDS = 10  # after a loss, before the work is shared among fewer workers
 SPARE_LOSSES = 4  # that one step survives, beyond one for each worker
 DASK_LOSSES = (
@@ -139,22 +141,34 @@ class Cluster:
 
     def _watch(self, waiting: Coroutine[Any, Any, Result], needed: Collection[Worker]) -> Result:
         outcome = asyncio.run_coroutine_threadsafe(waiting, self.client.loop.asyncio_loop)
+        active_at = time.monotonic()
         try:
             while not any(worker.is_lost for worker in needed):
                 if concurrent.futures.wait([outcome], POLL_SECONDS).done:
                     return outcome.result()
                 self._running()
-                self._write_off([worker.address for worker in needed if self._is_stuck(worker)])
+                active_at = self._check_progress(needed, active_at)
             raise WorkerLostError
         finally:
             outcome.cancel()
 
-    def _is_stuck(self, worker: Worker) -> bool:
-        if worker.stopped_at is None or time.monotonic() - worker.stopped_at < self._patience:
-            return False
-        worker.stopped_at = time.monotonic()
-        # A paused worker goes on with a task that it has begun.
-        return worker.address not in self._ask("call_stack")
+    def _check_progress(self, needed: Collection[Worker], active_at: float) -> float:
+        """Gives up on what has stood still for too long. Returns when a task was last seen running."""
+        now = time.monotonic()
+        if now - active_at < self._patience:
+            return active_at
+        active = self._ask("call_stack")
+        idle = [worker for worker in needed if worker.address not in active]
+        # A paused worker goes on with a task that it has begun, so only an idle one is stuck.
+        self._write_off([w.address for w in idle if w.stopped_at and now - w.stopped_at > self._patience])
+        if len(idle) < len(needed):
+            return now
+        if now - active_at > IDLE_SPELLS * self._patience:
+            raise TimeoutError(
+                f"no task has run and no result has come for {now - active_at:.0f} s; check that the "
+                "workers and the scheduler can all reach one another"
+            )
+        return active_at
 
     def _wait_for(self, count: int, seconds: float) -> list[Worker]:
         deadline = time.monotonic() + seconds
@@ -181,6 +195,6 @@ class Cluster:
         if self.client.status != "running":
             raise ConnectionError("the Dask client is closed, or has lost its scheduler")
         try:
-            return self.client.sync(getattr(self.client.scheduler, question), callback_timeout=self._patience)
+            return self.client.sync(getattr(self.client.scheduler, question), callback_timeout=ANSWER_SECONDS)
         except OSError as error:
             raise ConnectionError(f"the Dask scheduler does not answer: {error}") from None

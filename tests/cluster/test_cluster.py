@@ -1,4 +1,5 @@
 import gzip
+import json
 import pickle
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import pytest
 from clusters import model, started
 from support import bits, cells_of, run
 
-from glovec import Cooccurrence, FormatError, GloVe, GlovecWarning, load_vectors
+from glovec import Cooccurrence, Documents, FormatError, GloVe, GlovecWarning, load_vectors
 from glovec._cluster import reading
 
 
@@ -21,8 +22,9 @@ def client():
 def test_the_same_bits_on_any_workers(corpus, counts, workers):
     with started(workers) as client:
         assert cells_of(Cooccurrence.count(corpus, counts.vocabulary, client=client)) == cells_of(counts)
-        for settings in ({}, {"solver": "reference"}, {"objective": "contrastive", "epochs": 1}):
-            assert bits(model(**settings).fit(corpus, client=client)) == bits(model(**settings).fit(corpus))
+        for settings in ({}, {"solver": "reference"}, {"objective": "contrastive"}):
+            short = model(**settings, epochs=1 if settings else 2)
+            assert bits(short.fit(corpus, client=client)) == bits(short.fit(corpus))
 
 
 def test_counts_that_stay_on_the_workers(folder, client, corpus, counts):
@@ -41,7 +43,7 @@ def test_counts_that_stay_on_the_workers(folder, client, corpus, counts):
 
 
 def test_many_parts_and_spilling_workers(folder, client, lines, counts, monkeypatch):
-    monkeypatch.setattr(reading, "MAX_PART_BYTES", 20_000)
+    monkeypatch.setattr(reading, "MAX_PART_BYTES", 25_000)
     Path("a.txt").write_text("\ufeff" + "\r\n".join(lines[:1200]), "utf-8")
     Path("b.gz").write_bytes(gzip.compress("\n".join(lines[1200:]).encode()))
     assert bits(model(memory="1MB").fit([Path("a.txt"), Path("b.gz")], client=client)) == bits(
@@ -54,6 +56,18 @@ def test_local_data_checkpoints_and_fine_tuning(folder, client, lines, corpus, v
     tuned = GloVe(dim=20, epochs=3)
     tuned.fit(corpus, lambda epoch, loss: True, "run", vectors, client)
     assert bits(tuned.fit(corpus, None, "run", vectors, client)) == bits(tuned.fit(corpus, init=vectors))
+
+
+def test_phrases_from_records_with_a_missing_text(folder, client, lines):
+    texts = [f"{line} new york" for line in lines[:300]] + [None]
+    Path("a.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
+    found = []
+    for where in (client, None):
+        with pytest.warns(GlovecWarning, match="missing|empty") as warned:
+            found.append(model(phrases=True, epochs=1).fit(Documents("a.jsonl", column="text"), client=where))
+        assert len(warned) == 1
+    assert "new_york" in found[0].vocabulary_.words
+    assert bits(found[0]) == bits(found[1])
 
 
 def test_errors_and_warnings_reach_the_client(folder, client):

@@ -55,7 +55,7 @@ def test_a_paused_worker_is_waited_for(corpus, counts):
 
 
 def test_a_worker_that_stays_paused_is_left_out(corpus):
-    with started(2) as client, dask.config.set({PATIENCE: "3s"}):
+    with started(2) as client, dask.config.set({PATIENCE: "1s"}):
         pause = in_epoch(1, lambda: set_status(client, Status.paused))
         assert bits(model().fit(corpus, pause, client=client)) == local_bits(corpus)
 
@@ -63,10 +63,19 @@ def test_a_worker_that_stays_paused_is_left_out(corpus):
 def test_workers_that_never_come_back(corpus):
     with (
         started(1) as client,
-        dask.config.set({PATIENCE: "3s"}),
-        pytest.raises(TimeoutError, match="no running worker for 3 s"),
+        dask.config.set({PATIENCE: "1s"}),
+        pytest.raises(TimeoutError, match="no running worker for 1 s"),
     ):
         model().fit(corpus, in_epoch(1, lambda: replace_workers(client, 0)), client=client)
+
+
+def test_a_result_that_never_comes():
+    with started(1) as client, dask.config.set({PATIENCE: "100ms"}):
+        cluster = workers.Cluster(client)
+        (worker,) = cluster.workers()
+        never = workers.Task(client.submit(int, resources={"absent": 1}), worker, {worker})
+        with pytest.raises(TimeoutError, match="reach one another"):
+            cluster.gather([never])
 
 
 def test_a_closed_client(corpus):

@@ -1,8 +1,10 @@
 """What only workers that are processes can show. They are slow to start, so all share one cluster."""
 
+import importlib
 import os
 import signal
 import sys
+import threading
 from pathlib import Path
 from unittest import mock
 
@@ -76,6 +78,16 @@ def test_a_tokenizer_that_differs_on_the_workers_is_refused(client, corpus, monk
     monkeypatch.setenv("SEPARATOR", "w")
     with pytest.raises(ValueError, match="differently on a worker"):
         model(tokenizer=tokenizer).fit(corpus, client=client)
+
+
+def test_a_tokenizer_that_cannot_reach_the_workers(folder, client, corpus, monkeypatch):
+    lock = threading.Lock()
+    with pytest.raises(TypeError, match="cannot be sent"):
+        model(tokenizer=lambda line: lock and line.split()).fit(corpus, client=client)
+    Path("client_only.py").write_text("def cut(line): return line.split()")
+    monkeypatch.syspath_prepend(folder)
+    with pytest.raises(ModuleNotFoundError, match="client_only"):
+        model(tokenizer=importlib.import_module("client_only").cut).fit(corpus, client=client)
 
 
 class Kill(WorkerPlugin):
