@@ -8,7 +8,7 @@ enum {
     SLACK = 8      /* lets the table load a short word in one piece */
 };
 
-enum { AS_WRITTEN = 1, TIDY = 2, LOWER = 4 };
+enum { AS_WRITTEN = 1, TIDY = 2, LOWER = 4, OWN_CASE = AS_WRITTEN | TIDY, ANY_CASE = OWN_CASE | LOWER };
 
 typedef struct {
     const uint8_t *start, *end;
@@ -74,7 +74,7 @@ GV_INLINE const uint8_t *step_on(const uint8_t *place, const uint8_t *limit) {
     return place;
 }
 
-static int32_t find_spelt(const gv_reader *reader, stretch form, int spelling) {
+GV_INLINE int32_t find_as(const gv_reader *reader, stretch form, int spelling) {
     gv_span word = span_of(form);
     const uint8_t *end = reader->end;
     int32_t id;
@@ -89,28 +89,32 @@ static int32_t find_spelt(const gv_reader *reader, stretch form, int spelling) {
     return id;
 }
 
-static int32_t find(const search *job, stretch form) {
+/* Tries those of the `spellings` that may find something new. */
+static int32_t find(const search *job, stretch form, int spellings) {
     int32_t id = GV_UNKNOWN;
-    for (int spelling = AS_WRITTEN; spelling <= LOWER && id < 0; spelling *= 2)
-        if (job->spellings & spelling) id = find_spelt(job->reader, form, spelling);
+    spellings &= job->spellings;
+    if (form.start == job->text.start && form.end == job->text.end) spellings &= ~AS_WRITTEN;
+    if (spellings & AS_WRITTEN) id = find_as(job->reader, form, AS_WRITTEN);
+    if (id < 0 && spellings & TIDY) id = find_as(job->reader, form, TIDY);
+    if (id < 0 && spellings & LOWER) id = find_as(job->reader, form, LOWER);
     return id;
 }
 
+static int has_symbol_around(const gv_letters *letters, stretch core, stretch form) {
+    const stretch before = {form.start, core.start}, after = {core.end, form.end};
+    return ((flags_of(letters, before) | flags_of(letters, after)) & GV_SYMBOL) != 0;
+}
+
 /* Adds the longest known form that holds `core` and lies in `around`. Returns its end, or NULL. */
-static const uint8_t *add_spelt(const search *job, stretch core, stretch around, int spelling,
+static const uint8_t *add_spelt(const search *job, stretch core, stretch around, int spellings,
                                 int needs_symbol) {
-    gv_reader *reader = job->reader;
+    if (!(spellings & job->spellings)) return NULL;
     for (stretch form = around;; form = (stretch){step_on(form.start, core.start), around.end}) {
         for (;; form.end = step_back(form.end, core.end)) {
-            int skipped =
-                spelling == AS_WRITTEN && form.start == job->text.start && form.end == job->text.end;
-            if (needs_symbol)
-                skipped |= !((flags_of(reader->letters, (stretch){form.start, core.start}) |
-                              flags_of(reader->letters, (stretch){core.end, form.end})) &
-                             GV_SYMBOL);
-            int32_t id = skipped ? GV_UNKNOWN : find_spelt(reader, form, spelling);
+            int is_tried = !needs_symbol || has_symbol_around(job->reader->letters, core, form);
+            int32_t id = is_tried ? find(job, form, spellings) : GV_UNKNOWN;
             if (id >= 0) {
-                *reader->next_id++ = id;
+                *job->reader->next_id++ = id;
                 return form.end;
             }
             if (form.end == core.end) break;
@@ -127,9 +131,10 @@ static const uint8_t *add_form(const search *job, stretch core, stretch limits) 
         if (around.end < limits.end) around.end = step_on(around.end, limits.end);
     }
     const uint8_t *end = NULL;
-    for (int needs_symbol = job->has_symbols; needs_symbol >= 0 && !end; needs_symbol--)
-        for (int spelling = AS_WRITTEN; spelling <= LOWER && !end; spelling *= 2)
-            if (job->spellings & spelling) end = add_spelt(job, core, around, spelling, needs_symbol);
+    for (int needs_symbol = job->has_symbols; needs_symbol >= 0 && !end; needs_symbol--) {
+        end = add_spelt(job, core, around, OWN_CASE, needs_symbol);
+        if (!end) end = add_spelt(job, core, around, LOWER, needs_symbol);
+    }
     return end;
 }
 
@@ -141,7 +146,7 @@ static void add_pieces(const search *job, stretch word) {
         if (!is_cut) piece.end = next;
         if (!is_cut && next < word.end) continue;
         int is_whole = piece.start == word.start && piece.end == word.end;
-        add_word(job->reader, is_whole ? GV_UNKNOWN : find(job, piece), span_of(piece));
+        add_word(job->reader, is_whole ? GV_UNKNOWN : find(job, piece, ANY_CASE), span_of(piece));
         piece = (stretch){next, next};
     }
 }
@@ -153,23 +158,25 @@ static const uint8_t *apostrophe_in(const gv_letters *letters, stretch gap) {
     return (gv_read_entry(letters, &next, gap.end) & GV_CODE_POINT) == '\'' ? last : gap.end;
 }
 
+/* Adds a form that holds `stem`, and then the word that runs from there to `end`, if both are known. */
+static int add_with_ending(const search *job, const uint8_t *from, stretch stem, const uint8_t *end) {
+    int32_t ending = find(job, (stretch){stem.end, end}, ANY_CASE);
+    if (ending < 0 || !add_form(job, stem, (stretch){from, stem.end})) return 0;
+    *job->reader->next_id++ = ending;
+    return 1;
+}
+
 /* Adds a form that holds the words in `core`, which `next` follows. Returns its end, or NULL.
    Vectors cut in the manner of the Penn Treebank have "won't" as "wo n't", and "it's" as "it 's". */
 static const uint8_t *add_words(const search *job, const uint8_t *from, stretch core, stretch next) {
-    stretch limits = {from, next.start};
-    if (next.start < next.end &&
-        apostrophe_in(job->reader->letters, (stretch){core.end, next.start}) == core.end) {
-        stretch stem = {core.start, core.end - 1};
-        int is_negation = stem.start < stem.end && (*stem.end | ' ') == 'n' && next.end - next.start == 1 &&
-                          (*next.start | ' ') == 't';
-        int32_t negation = is_negation ? find(job, (stretch){stem.end, next.end}) : GV_UNKNOWN;
-        if (negation >= 0 && add_form(job, stem, (stretch){from, stem.end})) {
-            *job->reader->next_id++ = negation;
-            return next.end;
-        }
-        if (find(job, (stretch){core.end, next.end}) >= 0) limits.end = core.end;
+    const stretch gap = {core.end, next.start};
+    if (next.start < next.end && apostrophe_in(job->reader->letters, gap) == core.end) {
+        const stretch stem = {core.start, core.end - 1};
+        int is_negation = stem.start < stem.end && (*stem.end | ' ') == 'n' && (*next.start | ' ') == 't';
+        if (is_negation && add_with_ending(job, from, stem, next.end)) return next.end;
+        if (add_with_ending(job, from, core, next.end)) return next.end;
     }
-    return add_form(job, core, limits);
+    return add_form(job, core, (stretch){from, next.start});
 }
 
 static void read_unknown_token(gv_reader *reader, stretch token) {

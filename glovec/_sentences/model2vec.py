@@ -23,6 +23,12 @@ UNKNOWN = "[UNK]"
 IN_WORD = r"\p{L}\p{M}\p{N}"
 JOINER = f"[{spelling.JOINERS}]"
 WORD = rf"[\p{{L}}\p{{N}}](?:{JOINER}?[{IN_WORD}])*"
+# Punctuation counts only between spaces. An added token cuts the text, so its two ends may be a word's.
+LONE_PUNCTUATION = (
+    r"(?:(?<=\s)|\A(?=[\p{Ps}\p{Pi}\p{So}]))"
+    + rf"[^\s{IN_WORD}]+"
+    + r"""(?:(?=\s)|(?<![\p{Ps}\p{Pi}\p{Sc}"'])\z)"""
+)
 MODULES = [{"idx": 0, "name": "0", "path": ".", "type": "sentence_transformers.models.StaticEmbedding"}]
 
 Json = dict[str, Any]
@@ -62,11 +68,14 @@ def _tokenizer(vectors: WordVectors, name: str) -> tuple[list[int], Json]:
         # Where only phrases have punctuation, they are found across any of it, as in training.
         keeps_punctuation = not set(punctuated) <= set(map(joined, vectors.phrases))
         steps = _lower_case() + (_clitics(rows) if keeps_punctuation else _only_words())
-        normalized = (punctuated if keeps_punctuation else []) + list(phrases)
+        normalized = [
+            word for word in punctuated if keeps_punctuation and tokenizers.tokens_of(word, "words")
+        ]
+        normalized += phrases
     rows = phrases | rows
     ids = {token: id for id, token in enumerate([*rows, UNKNOWN])}
     added = dict.fromkeys(as_written, False) | dict.fromkeys(normalized, True)
-    pattern = tokenizers.TOKEN if name == "whitespace" else WORD
+    pattern = tokenizers.TOKEN if name == "whitespace" else f"{WORD}|{LONE_PUNCTUATION}"
     return list(rows.values()), {
         "version": "1.0",
         "added_tokens": [_added(token, ids[token], is_normalized) for token, is_normalized in added.items()],
@@ -88,7 +97,7 @@ def _irregular(rows: dict[str, int]) -> tuple[list[str], list[str]]:
         if re.fullmatch("[a-z0-9]+", word) or not re.fullmatch(tokenizers.TOKEN, word):
             continue
         runs = tokenizers.tokens_of(word, "words")
-        if not runs or spelling.respelt(word) != word:
+        if runs and spelling.respelt(word) != word:
             as_written.append(word)
         elif runs != [word]:
             punctuated.append(word)

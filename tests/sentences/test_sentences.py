@@ -3,8 +3,10 @@ import pickle
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.stats
+from gensim.models import KeyedVectors
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -181,6 +183,52 @@ def test_search_and_similarity(vectors, sentences):
         )
         np.testing.assert_allclose(sif.similarity(query, sentences), scores, atol=1e-5)
     assert [match.row for match in sif.search("t5w0", ["c1", "t5w0"])] == [1, 0]
+
+
+def test_a_query_with_no_known_word_has_no_matches(vectors, sentences):
+    sif = SIF(vectors).fit(sentences)
+    with pytest.warns(GlovecWarning, match="no word of the query 'xyzzy'"):
+        assert sif.search("xyzzy", sentences) == []
+    with pytest.warns(GlovecWarning, match="likewise 1 more"):
+        found = sif.search(["", "t5w0", "xyzzy"], sentences, topn=len(sentences) + 1)
+    assert found[0] == found[2] == [] and sorted(match.row for match in found[1]) == list(range(400))
+
+
+def test_a_match_is_three_values_and_an_id():
+    match = glovec.Match(3, 0.5, "text", id="A-17")
+    assert tuple(match) == (3, 0.5, "text") and glovec.Match(*match).id == 3
+    assert pickle.loads(pickle.dumps(match)).id == match._replace(score=1).id == "A-17"
+
+
+def test_sentences_come_through_the_one_reader(folder, vectors, sentences):
+    sif, frame = SIF(vectors).fit(sentences), pd.DataFrame({"text": sentences[:80]})
+    expected = sif.transform(sentences[:80])
+    Path("notes").mkdir()
+    Path("notes/a.txt").write_text("\n".join(sentences[:70]))
+    Path("notes/b.txt").write_text("\n".join(sentences[70:80]))
+    frame.to_csv("table.csv")
+    files, table = [Path("notes/a.txt"), Path("notes/b.txt")], glovec.Documents("table.csv", column="text")
+    for source in (frame, Path("notes"), files, table, [*sentences[:70], files[1]]):
+        np.testing.assert_array_equal(sif.transform(source), expected)
+    with pytest.warns(GlovecWarning, match="missing"):
+        rows = sif.transform([None, sentences[1], float("nan")])
+    np.testing.assert_array_equal(rows, expected[:3] * [[0], [1], [0]])
+
+
+@pytest.mark.parametrize("given", [{"c0": 50, "c1": 3, "has no vector": 900}, {"c0": 7}, None])
+def test_a_loaded_model_fits_again_with_the_same_weights(folder, vectors, sentences, given):
+    sif = SIF(vectors, counts=given or dict(zip(vectors, vectors.counts, strict=True))).fit(sentences)
+    sif.save("sif.safetensors")
+    again = clone(SIF.load("sif.safetensors")).fit(sentences)
+    np.testing.assert_array_equal(again.weights_, sif.weights_)
+    assert again.frequency_source_ == "counts"
+
+
+def test_counts_that_gensim_made_up_stay_made_up_after_a_word_is_added(folder, english):
+    english.save("english.txt", "word2vec")
+    loaded = KeyedVectors.load_word2vec_format("english.txt")
+    loaded.add_vectors(["<pad>"], np.zeros((1, 4)))
+    assert SIF(loaded, components=0).frequency_source_ == "rank"
 
 
 def test_scikit_learn(vectors, sentences):

@@ -1,0 +1,101 @@
+import collections
+import pickle
+import re
+import sys
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from glovec import SIF, GloVe, GlovecWarning, Vocabulary, load_vectors
+from glovec._text import spelling, tokenizers
+
+INVISIBLE = "".join(chr(code) for first, last in spelling.INVISIBLE for code in range(first, last + 1))
+
+
+def tally(documents, tokenizer="words"):
+    vocabulary = Vocabulary.build(documents, min_count=1, tokenizer=tokenizer)
+    return dict(zip(vocabulary.words, vocabulary.counts.tolist(), strict=True))
+
+
+def naive_words(text):
+    """For text with no joiner and no capital sigma."""
+    text = re.sub("[\u3164\uffa0]", " ", re.sub(f"[{INVISIBLE}]", "", unicodedata.normalize("NFC", text)))
+    text = re.sub("i\u0307+", "i", text.lower())
+    kinds = "".join(unicodedata.category(character)[0] for character in text)
+    return [text[slice(*found.span())] for found in re.finditer("[LN][LMN]*", kinds)]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Don't GO; x_y 3.5 Ⱥ नमस्ते", "don t go x y 3 5 ⱥ नमस्ते"),
+        ("ΟΔΟΣ Σ οδος", "οδος σ οδος"),
+        ("caf\xe9 cafe\u0301 CAFE\u0301", "caf\xe9 caf\xe9 caf\xe9"),
+        ("vi\u1ec7t vie\u0302\u0323t vi\xea\u0323t", "vi\u1ec7t vi\u1ec7t vi\u1ec7t"),
+        ("\u1112\u1161\u11ab 한", "한 한"),
+        ("\u0958" * 50, "\u0915\u093c" * 50),
+        ("می\u200cروم ශ්\u200dරී \u200cروم\u200c.", "می\u200cروم ශ්\u200dරී روم"),
+        ("co\xadoperate\u200e \ufeffco\u2060operate", "cooperate cooperate"),
+        ("İzmir izmir I\u0307zmir i\u0307zmir", "izmir izmir izmir izmir"),
+        ("i ❤\ufe0f tea☕\ufe0ftime 👩\u200d💻 \u3164 \u0301 a\u200bb", "i tea time a b"),
+    ],
+)
+def test_equal_words_are_one_word(text, words):
+    assert tally([text]) == collections.Counter(words.split())
+    assert tokenizers.tokens_of(text, "words") == words.split()
+
+
+def test_words_on_every_character():
+    codes = (code for code in range(0x110000) if unicodedata.category(chr(code)) not in ("Cs", "Cn", "Co"))
+    text = " ".join(f"{chr(code)}x{chr(code)}" for code in codes if chr(code) not in "Σ\u200c\u200d")
+    assert tokenizers.tokens_of(text, "words") == naive_words(text)
+
+
+@given(st.text("aEiİ.’ \n\xe9\u0301\u0323\u0307\xad\ufe0f\u1112\u1161한Ⱥ\u212b", min_size=1))
+def test_words_on_any_mixture(text):
+    assert tally([text, "x"]) == collections.Counter([*naive_words(text), "x"])
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("東京に行きます。", "東京 に 行き ます"),
+        ("ฉันชอบกินข้าว", "ฉัน ชอบ กิน ข้าว"),
+        ("我们喜欢北京！", "我们 喜欢 北京"),
+        ("Don’t pay 3.5 for CAFE\u0301, İzmir ❤\ufe0f __", "don't pay 3.5 for caf\xe9 izmir"),
+    ],
+)
+def test_unicode(text, words):
+    assert tally([text], "unicode") == collections.Counter(words.split())
+
+
+def test_files_record_unicode(folder):
+    corpus = ["私は東京に行きます。", "彼は京都に行きました。", "東京は日本の首都です。"] * 5
+    GloVe(dim=4, tokenizer="unicode").fit(corpus).vectors_.save("ja.safetensors")
+    SIF(load_vectors("ja.safetensors")).fit(corpus).save("sif.safetensors")
+    sif = pickle.loads(pickle.dumps(SIF.load("sif.safetensors")))
+    assert [word for word, _ in sif.explain("私は京都に")] == ["私", "は", "京都", "に"]
+
+
+def test_unicode_names_its_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "icu4py.breakers", None)
+    tokenizers._icu.cache_clear()
+    with pytest.raises(ModuleNotFoundError, match="'icu' extra"):
+        tally(["東京"], "unicode")
+
+
+@pytest.mark.parametrize("tokenizer", ["whitespace", "words"])
+@pytest.mark.parametrize("text", ["わたしはコーヒーがすきです。", "ฉันชอบกินข้าวผัด", "ខ្ញុំស្រលាញ់ភាសាខ្មែរ"])
+def test_clauses_taken_for_words_warn_and_words_do_not(text, tokenizer):
+    with pytest.warns(GlovecWarning, match="tokenizer='unicode'"):
+        tally([text] * 9, tokenizer)
+    words = tokenizers.tokens_of(text, "unicode")
+    assert set(tally([" ".join(words)] * 9, tokenizer)) == set(words)
+
+
+def test_forms_of_a_word():
+    assert tokenizers.forms_of("İzmir", "words") == ["izmir", "i\u0307zmir"]
+    assert tokenizers.forms_of("Caf\xe9++", "unicode") == ["caf\xe9++", "cafe\u0301++"]
+    assert tokenizers.forms_of("Wien", "whitespace") == tokenizers.forms_of("Wien", None) == []
