@@ -39,7 +39,7 @@ _MODULES = {
     "GloVe": "_train.glove",
     "GlovecWarning": "_errors",
     "Index": "_search.index",
-    "Match": "_sentences.sif",
+    "Match": "_sentences.match",
     "NotFittedError": "_errors",
     "SIF": "_sentences.sif",
     "UnknownWordError": "_text.word_lists",
@@ -66,8 +66,8 @@ if _typing.TYPE_CHECKING:
     from glovec._plots.pictures import plot_words as plot_words
     from glovec._plots.projector import export_projector as export_projector
     from glovec._search.index import Index as Index
+    from glovec._sentences.match import Match as Match
     from glovec._sentences.sif import SIF as SIF
-    from glovec._sentences.sif import Match as Match
     from glovec._text.documents import Documents as Documents
     from glovec._text.vocabulary import Vocabulary as Vocabulary
     from glovec._text.word_lists import UnknownWordError as UnknownWordError

@@ -29,6 +29,8 @@ def user_files(folder):
     for name in ("corpus.txt", "notes.txt", "sentences.txt"):
         Path(name).write_text(text)
     Path("chinese.txt").write_text("北京的天气很好。\n我们喜欢北京。\n他们喜欢天气。\n" * 9, "utf-8")
+    tickets = [f"T{n},{saying},{saying.split()[-1]}\n" for n, saying in enumerate(text.splitlines())]
+    Path("tickets.csv").write_text("id,text,label\n" + "".join(tickets))
     Path("analogies.txt").write_text(": states\nice solid steam gas\n")
     Path("pairs.csv").write_text("ice,water,8\nice,king,1\n")
     glovec.GloVe(dim=10).fit("corpus.txt").vectors_.save("vectors.txt")

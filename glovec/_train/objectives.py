@@ -79,9 +79,9 @@ class ContrastiveObjective(Objective):
         histogram = np.sum(tiles.map_strips(_bin_scaled, threads, scales), axis=0)
         values, counts = Survey(np.empty(0), histogram).values()
 
-        visits = min(self.VISITS_TO_LARGE * math.sqrt(max(self.LARGE / cells, 1)), self.MOST_VISITS)
-        self.passes = math.ceil(visits / self.MOST_IN_A_PASS)
-        share = visits / self.passes
+        self.visits = min(self.VISITS_TO_LARGE * math.sqrt(max(self.LARGE / cells, 1)), self.MOST_VISITS)
+        self.passes = math.ceil(self.visits / self.MOST_IN_A_PASS)
+        share = self.visits / self.passes
         full_count = self._full_count(values, counts, share)
         mean_value = np.average(np.minimum(values, self.MAX_WEIGHT * full_count), weights=counts)
         weight_scale = min(self.MEAN_WEIGHT * share / mean_value, 1e38)

@@ -148,7 +148,7 @@ class FastSolver(BatchSolver):
             "weight_scale": 1 / max(objective.weight(full_count), 1e-30),
             "clip": 0.3,
             "reach": 1.5,
-            "bias_reach": 0.5,
+            "bias_reach": 1.0,
             "damping": 0.0015,
             "decay": 0.005,
         }
@@ -161,8 +161,10 @@ class ContrastiveSolver(BatchSolver):
     description, default_rate, highest_sound_rate, bias_rate = "the contrastive objective", 0.15, 0.45, 0.1
 
     def take_up(self, matrix: Matrix, threads: int) -> None:
-        self.objective = ContrastiveObjective(matrix, threads)
-        self._fields = {"clip": 0.3, "damping": 0.0015, "decay": 0.005}
+        self.objective = objective = ContrastiveObjective(matrix, threads)
+        # A small matrix is seen so often that, without more decay, its chance pairs would be learnt.
+        decay = 0.005 * min(objective.visits / objective.VISITS_TO_LARGE, 3)
+        self._fields = {"clip": 0.3, "damping": 0.0015, "decay": decay}
 
     def word_vectors(self, parameters: Parameters, threads: int) -> Array:
         return joined_vectors(parameters, threads)

@@ -43,7 +43,9 @@ class State:
         else:
             # Only the plain sum stays in the space of the given vectors.
             contents = Anchors(self.init, words).joined(self.parameters.summed_vectors())
-        return add_subwords(contents, resources) if self.settings["subwords"] else contents
+        if self.settings["subwords"]:
+            return add_subwords(contents, resources.without(self.parameters.blocks.nbytes))
+        return contents
 
     def parts(self) -> Parts:
         settings, tensors = vocabulary_parts(self.vocabulary)
