@@ -38,6 +38,12 @@ def add_commands(commands: Any) -> None:
         metavar="N",
         help="use only the first N words (default: 300000)",
     )
+    parser.add_argument(
+        "--score-column",
+        type=lambda name: int(name) if name.isdecimal() else name,
+        metavar="NAME",
+        help="the column of scores in files of pairs, by name or by number from 1",
+    )
     parser.add_argument("--case-sensitive", action="store_true", help="match words' case exactly")
     parser.add_argument("--json", action="store_true", help="print the scores as JSON, from 0 to 1")
     add_sif(parser)
@@ -55,17 +61,18 @@ def evaluate(options: Options) -> None:
         "case_insensitive": not options.case_sensitive,
         "encoding": options.encoding,
     }
+    column = {"score_column": options.score_column}
     results = {
         "analogies": {
             path: _accuracy(scores.evaluate_analogies(sif.vectors, path, **matching))
             for path in options.analogies
         },
         "word_pairs": {
-            path: _correlation(scores.evaluate_word_pairs(sif.vectors, path, **matching))
+            path: _correlation(scores.evaluate_word_pairs(sif.vectors, path, **matching, **column))
             for path in options.word_pairs
         },
         "sentence_pairs": {
-            path: _correlation(scores.evaluate_sentence_pairs(sif, path, encoding=options.encoding))
+            path: _correlation(scores.evaluate_sentence_pairs(sif, path, encoding=options.encoding, **column))
             for path in options.sentence_pairs
         },
     }
@@ -99,4 +106,5 @@ def _lines(results: dict[str, dict[str, Any]]) -> Iterator[str]:
         cells = [
             f"{key} {'-' if result[key] is None else format(100 * result[key], '.1f'):>5}" for key in shown
         ]
-        yield f"{printable(name):<{width}}  {'  '.join(cells)}%"
+        unscored = f"  ({result['unscored']:,} unscored)" if result.get("unscored") else ""
+        yield f"{printable(name):<{width}}  {'  '.join(cells)}%{unscored}"

@@ -20,9 +20,7 @@ NEAR_RISE = 8
 
 
 def _new_axes(size: tuple[float, float]) -> Any:
-    figure = import_extra("matplotlib.figure", "plot").Figure(size, dpi=120, layout="tight")
-    import_extra("matplotlib.backends.backend_agg", "plot").FigureCanvasAgg(figure)
-    return figure.add_subplot()
+    return import_extra("glovec._plots.figure", "plot").new_figure(size).add_subplot()
 
 
 def _finish(axes: Any, path: PathLike | None) -> Any:
@@ -45,9 +43,44 @@ def plot_loss(losses: list[float], path: PathLike | None) -> Any:
 def plot_words(
     vectors: WordVectors, words: str | Iterable[str], path: PathLike | None = None, *, topn: int = 8
 ) -> Any:
-    """Draws words and `topn` neighbours of each on their first two principal components.
+    """Draws words and their nearest neighbours on their first two principal components.
 
-    Returns the matplotlib figure, and saves it if `path` is given.
+    It needs the extra `plot`. Labels are never read as formulas.
+
+    Parameters
+    ----------
+    vectors : WordVectors
+        The vectors to draw from.
+    words : str or list of str
+        Each has a colour, which its neighbours share.
+    path : path, optional
+        Also saves the picture here, in the format that the suffix names, such as .png, .svg or .pdf.
+    topn : int
+        How many neighbours of each word to draw.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        A notebook shows it as a picture.
+
+    Raises
+    ------
+    UnknownWordError
+        If a word has no vector.
+    ValueError
+        If there are no words, or matplotlib does not know the suffix.
+
+    Warns
+    -----
+    GlovecWarning
+        If no installed font has one of the labels' characters.
+
+    Examples
+    --------
+    >>> vectors = WordVectors(["cat", "dog", "car"], [[1, 0], [4, 3], [0, 1]])
+    >>> figure = plot_words(vectors, "cat", topn=1)
+    >>> [label.get_text() for label in figure.axes[0].texts]
+    ['cat', 'dog']
     """
     asked = list(dict.fromkeys([words] if isinstance(words, str) else words))
     if not asked:

@@ -14,7 +14,29 @@ PROJECTOR_FILES = ("vectors.tsv", "metadata.tsv")
 
 @exported
 def export_projector(vectors: WordVectors, folder: PathLike) -> None:
-    """Writes vectors.tsv and metadata.tsv in `folder`, which is made if need be."""
+    """Writes vectors.tsv and metadata.tsv, the two files that TensorBoard's Embedding Projector loads.
+
+    Parameters
+    ----------
+    vectors : WordVectors
+        Their numbers go in vectors.tsv. Their words go in metadata.tsv, with tabs and line ends
+        escaped, and beside their counts if they have any.
+    folder : path
+        Where the files go. It is made if need be.
+
+    Raises
+    ------
+    OSError
+        If the files cannot be written. No file is left half written.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     export_projector(WordVectors(["cat", "dog"], [[1, 0], [4, 3]]), folder)
+    ...     pathlib.Path(folder, "metadata.tsv").read_text().split()
+    ['cat', 'dog']
+    """
     Path(folder).mkdir(parents=True, exist_ok=True)
     # The Projector skips blank lines, and expects a header only over two columns or more.
     labels = [printable(word) if word.strip() else ascii(word) for word in vectors]

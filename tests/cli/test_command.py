@@ -116,7 +116,7 @@ def test_evaluate(command):
     assert scores["analogies"]["a.txt"]["coverage"] == 0.5
     assert scores["analogies"]["a.txt"]["sections"]["unknown"]["accuracy"] is None
     assert scores["word_pairs"]["p.txt"] == pytest.approx(
-        {"pearson": 1, "spearman": 1, "pairs": 2, "coverage": 2 / 3}
+        {"pearson": 1, "spearman": 1, "pairs": 2, "coverage": 2 / 3, "unscored": 0}
     )
     assert scores["sentence_pairs"]["p.txt"]["pairs"] == 3
     assert "spearman 100.0  coverage  66.7%" in command(line).out

@@ -1,3 +1,4 @@
+import io
 from pathlib import Path
 
 import matplotlib.image
@@ -25,6 +26,11 @@ def test_labels_stay_text(folder, rng):
     words = ["$\\broken{$", "a$b$", "中文", "<svg>"]
     figure = glovec.plot_words(glovec.WordVectors(words, rng.normal(size=(4, 1))), words, "words.svg")
     assert [note.get_text() for note in figure.axes[0].texts] == words
+
+
+def test_a_new_notebook_shows_the_picture(vectors):
+    shown = glovec.plot_words(vectors, "t1w1", topn=1)._repr_png_()
+    assert matplotlib.image.imread(io.BytesIO(shown)).std() > 0
 
 
 def test_the_loss_curve(folder, counts):

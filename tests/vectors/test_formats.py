@@ -173,7 +173,7 @@ def test_the_native_file_is_mapped_safetensors(folder, vectors):
     assert loaded.tokenizer == "whitespace" and loaded.counts.tolist() == vectors.counts.tolist()
     assert not loaded.vectors.flags.owndata and not loaded.vectors.flags.writeable
     with pytest.raises(FormatError, match="upgrade"):
-        load(Path("v.safetensors").read_bytes().replace(b'"version": "1"', b'"version": "9"'))
+        load(Path("v.safetensors").read_bytes().replace(b'"version": "2"', b'"version": "9"'))
 
 
 def test_numbers_are_exact_and_short(folder, rng):

@@ -1,7 +1,8 @@
 """The vector file formats."""
 
+import functools
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
@@ -11,9 +12,10 @@ from glovec._io.reading import plain_suffix
 from glovec._io.writing import atomic_write, check_writable
 from glovec._types import PathLike
 from glovec._vectors.contents import DTYPES, Contents, contents_parts, read_contents, some_rows
-from glovec._vectors.formats import binary, text
+from glovec._vectors.formats import binary, fasttext, table, text
+from glovec._vectors.formats.detection import detect_format
 from glovec._vectors.formats.rows import MAX_DIM, MAX_WORD_BYTES, Request
-from glovec._vectors.formats.source import open_source
+from glovec._vectors.formats.source import Source, open_source
 
 __all__ = [
     "FORMATS",
@@ -27,7 +29,14 @@ __all__ = [
 ]
 
 FORMATS = ("glove", "word2vec", "word2vec-binary", "native")
-READ_FORMATS = (*FORMATS, "fasttext", "table")
+READERS: dict[str, Callable[[Source], Contents]] = {
+    "glove": functools.partial(text.read, has_header=False),
+    "word2vec": functools.partial(text.read, has_header=True),
+    "word2vec-binary": binary.read,
+    "fasttext": fasttext.read,
+    "table": table.read,
+}
+READ_FORMATS = (*READERS, "native")
 BY_SUFFIX = {".vec": "word2vec", ".bin": "word2vec-binary", native.SUFFIX: "native"}
 
 
@@ -45,13 +54,11 @@ def check_output(path: PathLike, format: str | None, digits: int | None, dtype: 
 
 def read_vectors(path: PathLike, format: str | None, member: str | None, request: Request) -> Contents:
     if format is not None:
-        check_choice("format", format, FORMATS)
+        check_choice("format", format, READ_FORMATS)
     with open_source(path, member, request) as source:
-        format = format or source.detect_format()
-        if format == "word2vec-binary":
-            return binary.read(source)
+        format = format or detect_format(source)
         if format != "native":
-            return text.read(source, has_header=format == "word2vec")
+            return READERS[format](source)
     with native.read_native(path, "vectors") as file:
         return _select(read_contents(file), request)
 

@@ -3,6 +3,7 @@
 Errors count each row as a line.
 """
 
+import re
 from typing import IO
 
 import numpy as np
@@ -13,11 +14,14 @@ from glovec._vectors.formats.rows import MAX_WORD_BYTES, Rows
 from glovec._vectors.formats.source import Source
 
 ROWS_AT_ONCE = 4096
+SAMPLE_ROWS = 30
+OTHER_FLOATS = {2: "float16", 8: "float64"}
 REMEDY = "it is cut short or damaged, or is text and needs format='word2vec'"
 
 
 def read(source: Source) -> Contents:
-    promised, dim = source.take_header(4)
+    promised, dim = source.take_header()
+    _refuse_other_floats(source, promised, dim)
     rows = Rows(source.name, dim, promised if source.size else 0, source.request)
     data = b""
     for block in source.blocks():
@@ -41,6 +45,23 @@ def read(source: Source) -> Contents:
         problem = f"ends after {rows.read:,} of the {promised:,} rows that its header promises; {REMEDY}"
         raise source.error(problem, source.line + rows.read)
     return rows.finish()
+
+
+def _refuse_other_floats(source: Source, promised: int, dim: int) -> None:
+    """The header does not give the numbers' size, but with a wrong one their bytes get into the words."""
+
+    def fits(size: int) -> bool:
+        labels, _, rest = _split_rows(source.head, size * dim, min(promised, SAMPLE_ROWS))
+        if len(labels) < min(promised, 2) or (len(labels) == promised and rest.strip(b" \r\n")):
+            return False
+        words = [label.decode(source.encoding, "replace") for label in labels]
+        return all(words) and not any(re.search("[\0-\x08\n-\x1f]|\ufffd.", word) for word in words)
+
+    if not fits(4) and (found := [name for size, name in OTHER_FLOATS.items() if fits(size)]):
+        raise source.error(
+            f"is word2vec binary with {found[0]} numbers, but that format has float32; convert the vectors "
+            "to float32 and save them again, or save them as text"
+        )
 
 
 def _split_rows(data: bytes, row_bytes: int, most: int) -> tuple[list[bytes], bytes, bytes]:

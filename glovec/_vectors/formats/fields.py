@@ -31,7 +31,8 @@ def _has_fraction(word: bytes) -> bool:
 
 def swallows_numbers(word: bytes, line: bytes) -> bool:
     """Whether a word with spaces is more likely a word and some of the row's numbers."""
-    if b"\t" in word or _has_fraction(word):
+    # gensim sets fields apart with spaces alone, so its words may hold tabs.
+    if (b"\t" in word and b"\t" in line[len(word) :].rstrip()) or _has_fraction(word):
         return True
     later_fields = FIELD.findall(word)[1:]
     ends_at_tab = line[len(word) :].startswith(b"\t")

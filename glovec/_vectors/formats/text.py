@@ -23,8 +23,8 @@ UNKNOWN_WORD = "<unk>"  # Stanford's last row, which its header does not count
 
 
 def read(source: Source, has_header: bool) -> Contents:
-    promised, dim = source.take_header(2) if has_header else (None, 0)
-    pieces = _whole_lines(source)
+    promised, dim = source.take_header() if has_header else (None, 0)
+    pieces = whole_lines(source)
     first = next(pieces)
     while not first.strip() and (following := next(pieces, None)):
         source.line += first.count(b"\n")
@@ -52,7 +52,7 @@ def read(source: Source, has_header: bool) -> Contents:
     return rows.finish()
 
 
-def _whole_lines(source: Source) -> Iterator[bytes]:
+def whole_lines(source: Source) -> Iterator[bytes]:
     unfinished = b""
     for block in source.blocks():
         cut = block.rfind(b"\n") + 1

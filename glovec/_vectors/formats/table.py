@@ -1,0 +1,160 @@
+"""Tables, as pandas and spreadsheets write them: a column of words, columns of numbers, perhaps a header."""
+
+import csv
+import io
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from glovec._errors import shorten
+from glovec._types import Array
+from glovec._vectors.contents import Contents
+from glovec._vectors.formats.fields import NUMBER, split_row
+from glovec._vectors.formats.rows import Rows
+from glovec._vectors.formats.source import Source
+from glovec._vectors.formats.text import NUMBERS_AT_ONCE, whole_lines
+
+LARGEST = float.fromhex("0x1.fffffefffffffp127")  # that rounds to a finite float32
+BYTES = "latin-1"  # keeps each byte as it is, so that only the words are ever decoded
+NUMBER_TEXT = re.compile(NUMBER.pattern.decode(), re.IGNORECASE | re.ASCII)
+NAMES_OF_WORDS = {"word", "words", "token", "term", "key", "index", "id"}
+NAME_OF_INDEX = re.compile(r"|Unnamed: \d+(\.\d+)?|index")
+
+
+class Layout(NamedTuple):
+    separator: str
+    has_header: bool
+    width: int
+    word: int  # its column
+    numbers: slice
+    sample: list[list[bytes]]  # the word and the numbers of the first rows
+
+
+def _records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Rows that are not empty, each after the number of its last line."""
+    reader = csv.reader(lines, delimiter=separator)
+    return ((reader.line_num, cells) for cells in reader if any(map(str.strip, cells)))
+
+
+def _plain(cell: str, separator: str) -> str:
+    """Spreadsheets set columns apart with semicolons where a comma stands for the point."""
+    return (cell.replace(",", ".") if separator == ";" else cell).strip(" \t")
+
+
+def _is_number(cell: str, separator: str) -> bool:
+    return bool(NUMBER_TEXT.fullmatch(_plain(cell, separator)))
+
+
+def find_layout(source: Source, *, forced: bool = False) -> Layout | None:
+    """Unless it is `forced`, None also for what GloVe's format explains as well."""
+    lines = source.first_lines()
+    text = [line.decode(BYTES) + "\n" for line in lines]
+    for separator in "\t;, ":
+        try:
+            rows = [cells for _, cells in _records(text, separator)]
+        except csv.Error:
+            continue
+        if not rows or (layout := _layout_of(source, rows, separator)) is None:
+            continue
+        # Without a header, blanks are GloVe's, whose quotes are plain text; and ", 0.5" is a row of it.
+        is_glove = separator in "\t " or (layout.width == 2 and split_row(lines[0], 1)[1])
+        if forced or layout.has_header or (not is_glove and len(rows) > 1):
+            return layout
+    return None
+
+
+def _layout_of(source: Source, rows: list[list[str]], separator: str) -> Layout | None:
+    body = rows[1:] or rows
+    width = Counter(map(len, body)).most_common(1)[0][0]
+    body = [row for row in body if len(row) == width]
+    filled = max(max(column for column, cell in enumerate(row) if cell.strip()) for row in body) + 1
+    texts = [c for c in range(filled) if 2 * sum(_is_number(row[c], separator) for row in body) <= len(body)]
+    if filled < 2 or len(texts) > 1:
+        return None
+    first = rows[0]
+    if len(first) == width - 1 and len({_is_number(name, separator) for name in first}) == 1:
+        first = ["", *first]  # R gives the column of words no name at all
+    has_header = (
+        len(rows) > 1 and len(first) == width and _is_header(first[:filled], body[0], texts, separator)
+    )
+    word = texts[0] if texts else 0
+    if has_header and not texts:
+        word = next((c for c in range(filled) if first[c].lower() in NAMES_OF_WORDS - {"index"}), 0)
+    columns = [column for column in range(filled) if column != word]
+    if has_header:
+        columns = _dimensions(source, first, columns)
+    if not columns or columns[-1] - columns[0] >= len(columns):
+        return None
+    sample = [[row[word], *(_plain(row[column], separator) for column in columns)] for row in body]
+    encoded = [[cell.encode(BYTES) for cell in row] for row in sample]
+    return Layout(separator, has_header, width, word, slice(columns[0], columns[-1] + 1), encoded)
+
+
+def _is_header(first: list[str], second: list[str], texts: list[int], separator: str) -> bool:
+    """Its names are not numbers, or else they count the columns, as those of pandas do."""
+    names = [name.strip() for column, name in enumerate(first) if column not in texts]
+    numbered = [name for name in names if _is_number(name, separator)]
+    if not numbered:
+        return any(names)
+    if numbered not in ([str(start + n) for n in range(len(numbered))] for start in (0, 1)):
+        return False
+    others = [name.strip().lower() for name in first if name.strip() not in numbered]
+    if "" in others:
+        return True
+    # A first vector that happens to count is rare, and then the next is likely to hold whole numbers too.
+    has_fractions = not all(cell.strip(" -").isdigit() for cell in second if _is_number(cell, separator))
+    return has_fractions and (len(numbered) > 3 or not others or not NAMES_OF_WORDS.isdisjoint(others))
+
+
+def _dimensions(source: Source, names: list[str], columns: list[int]) -> list[int]:
+    """Leaves out the row numbers of pandas, and refuses a column such as `count` among d0, d1 and d2."""
+    columns = list(itertools.dropwhile(lambda c: NAME_OF_INDEX.fullmatch(names[c].strip()), columns))
+    stems = [names[column].strip().rstrip("0123456789") for column in columns]
+    for common, count in Counter(stems).most_common(1):
+        if 1 < count < len(stems):
+            odd = next(names[c] for c, stem in zip(columns, stems, strict=True) if stem != common)
+            problem = f"the column {shorten(odd.encode(BYTES))} does not seem to be a dimension"
+            raise source.error(f"{problem}; remove it, or name it like the others", 1)
+    return columns
+
+
+def read(source: Source) -> Contents:
+    layout = find_layout(source, forced=True)
+    if layout is None:
+        raise source.error("is not a table with one column of words, and numbers in the others")
+    dim = source.check_dim(layout.numbers.stop - layout.numbers.start, 1)
+    rows = Rows(source.name, dim, 0, source.request)
+    records = itertools.islice(_records(_lines(source), layout.separator), layout.has_header, None)
+    try:
+        while some := list(itertools.islice(records, rows.wanted(NUMBERS_AT_ONCE // 8 // dim + 1))):
+            rows.room(len(some))[:] = [_numbers(source, layout, *record) for record in some]
+            labels = [cells[layout.word].encode(BYTES) for _, cells in some]
+            rows.add(source.decode(labels, [line for line, _ in some]))
+    except csv.Error as error:
+        raise source.error(f"{error}; look for a quote that is not closed") from None
+    return rows.finish()
+
+
+def _lines(source: Source) -> Iterator[str]:
+    for piece in whole_lines(source):
+        yield from io.StringIO(piece.decode(BYTES), newline="")
+
+
+def _numbers(source: Source, layout: Layout, line: int, cells: list[str]) -> Array:
+    remedy = "mend or remove the row"
+    if len(cells) != layout.width or any(map(str.strip, cells[max(layout.numbers.stop, layout.word + 1) :])):
+        raise source.error(f"has {len(cells):,} cells, which do not fit the other rows; {remedy}", line)
+    cells = cells[layout.numbers]
+    if layout.separator == ";":
+        cells = [_plain(cell, ";") for cell in cells]
+    with suppress(ValueError):
+        numbers = np.array(list(map(float, cells)))
+        if (np.abs(numbers) <= LARGEST).all():
+            return numbers
+    bad = next(cell for cell in cells if not (_is_number(cell, "") and abs(float(cell)) <= LARGEST))
+    raise source.error(f"{shorten(bad.encode(BYTES))} is not a finite float32; {remedy}", line)

@@ -1,0 +1,121 @@
+"""Vectors in tables, and files that only look like vectors."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from gensim.models import KeyedVectors
+from support import DATA
+
+from glovec import FormatError, WordVectors, export_projector, load_vectors
+
+WORDS = ["the", ",", '"', "new york", "nan", "7", "a\tb;\nc", "café", "cat", "dog"]
+MATRIX = np.random.default_rng(0).normal(size=(len(WORDS), 4)).astype(np.float32)
+FRAME = pd.DataFrame(MATRIX, index=WORDS)
+NAMED = FRAME.rename_axis("word")
+FRAMES = {
+    "plain": (FRAME, {}),
+    "named index": (NAMED, {}),
+    "no name for the index": (FRAME, {"index_label": False}),
+    "named columns": (NAMED.add_prefix("dim "), {}),
+    "letters": (FRAME.set_axis(list("wxyz"), axis=1), {}),
+    "row numbers": (NAMED.reset_index(), {}),
+    "no row numbers": (NAMED.reset_index(), {"index": False}),
+    "words last": (FRAME.assign(token=WORDS), {"index": False}),
+    "all quoted": (FRAME, {"quoting": 1, "encoding": "utf-8-sig", "lineterminator": "\r\n"}),
+}
+
+
+def load(text, **keywords):
+    Path("v").write_bytes(text.encode() if isinstance(text, str) else text)
+    return load_vectors("v", **keywords)
+
+
+def assert_clean(vectors):
+    assert vectors.index_to_key == WORDS
+    np.testing.assert_array_equal(vectors.vectors, MATRIX)
+
+
+@pytest.mark.parametrize("style", [{}, {"sep": "\t"}, {"sep": " "}, {"sep": ";", "decimal": ","}], ids=str)
+@pytest.mark.parametrize("name", FRAMES)
+def test_tables_from_pandas(folder, name, style):
+    frame, keywords = FRAMES[name]
+    frame.to_csv("v.csv", **keywords, **style)
+    assert_clean(load_vectors("v.csv"))
+
+
+def test_a_table_without_a_header_and_parts_of_one(folder):
+    FRAME.to_csv("v.csv.gz", header=False, encoding="latin-1")
+    assert_clean(load_vectors("v.csv.gz", encoding="latin-1"))
+    assert load_vectors("v.csv.gz", limit=2).index_to_key == WORDS[:2]
+    np.testing.assert_array_equal(
+        load_vectors("v.csv.gz", words=["7"], errors="replace").vectors, MATRIX[5:6]
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (",0,1\n101,0.5,1.0\n102,2.0,3.0\n", {"101": [0.5, 1], "102": [2, 3]}),
+        (",id,0,1\n0,101,0.5,1.0\n1,102,2.0,3.0\n", {"101": [0.5, 1], "102": [2, 3]}),
+        ("a, 0.5, 1,\n,,,\nb, 2, 3,\n", {"a": [0.5, 1], "b": [2, 3]}),
+        ("a\t0\t1\nb\t0.5\t1\n", {"a": [0, 1], "b": [0.5, 1]}),
+        ("101 0.5 1\n102 2 3\n", {"101": [0.5, 1], "102": [2, 3]}),
+        ("401.9 0.5 1\n250.00 2 3\n", {"401.9": [0.5, 1], "250.00": [2, 3]}),
+        (", 0.5\nb, 2.0\n", {",": [0.5], "b,": [2]}),
+    ],
+)
+def test_files_that_could_be_read_two_ways(folder, text, expected):
+    vectors = load(text)
+    assert dict(zip(vectors, vectors.vectors.tolist(), strict=True)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("word,count,0,1\na,5,0.5,1.0\nb,3,0.5,1.0\n", "'count' does not seem to be a dimension"),
+        (",0,1\na,0.5,1\nb,1,2\nc,1,2\nd,,2\n", "line 5: '' is not a finite"),
+        (",0,1\na,0.5,1\nb,1,2\nc,1e39,2\n", "line 4: '1e39'"),
+        (",0,1\na,0.5,1\nb,1,2\nc,1\n", "line 4: has 2 cells"),
+        ("0.5,1.5\n-0.25,2\n", "numbers with no words.*format='table'"),
+        ("0,1\n0.5,1.5\n-0.25,2\n", "numbers with no words"),
+        ("the 12\nof 7\n", "vocab.txt.*format='glove'"),
+        ("0 12\nthe 9\nof 7\n", "vocab.txt"),
+        ((DATA / "stanford" / "vectors.bin").read_bytes(), "Stanford's vectors.bin"),
+        ((DATA / "stanford" / "default.bin").read_bytes(), "co-occurrence records"),
+    ],
+    ids=lambda value: repr(value[:20]),
+)
+def test_files_that_are_refused_by_name(folder, text, message):
+    with pytest.raises(FormatError, match=message):
+        load(text)
+
+
+def test_the_projectors_files_load_only_on_request(folder):
+    export_projector(WordVectors(WORDS, MATRIX, counts=range(len(WORDS))), ".")
+    with pytest.raises(FormatError, match="Projector"):
+        load_vectors("vectors.tsv")
+    with pytest.raises(FormatError, match="counts"):
+        load_vectors("metadata.tsv")
+    np.testing.assert_array_equal(load_vectors("vectors.tsv", format="glove").vectors, MATRIX[:, 1:])
+    assert load("the 12\nof 7\n", format="glove")["of"].tolist() == [7]
+
+
+@pytest.mark.parametrize("binary", [False, True])
+def test_words_that_are_or_hold_tabs(folder, binary):
+    theirs = KeyedVectors(4)
+    theirs.add_vectors(["\t", "a", "a\tb", "\t\t"], MATRIX[:4])
+    theirs.save_word2vec_format("v", binary=binary)
+    ours = load_vectors("v")
+    assert ours.index_to_key == theirs.index_to_key
+    np.testing.assert_array_equal(ours.vectors, MATRIX[:4])
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float64"])
+@pytest.mark.parametrize("end", [b"", b"\n"])
+@pytest.mark.parametrize(("size", "dim"), [(3, 4), (100, 50)])
+def test_binary_with_other_floats(folder, rng, dtype, end, size, dim):
+    rows = [b"w%d %b%b" % (n, rng.normal(size=dim).astype(dtype).tobytes(), end) for n in range(size)]
+    with pytest.raises(FormatError, match=dtype):
+        load(b"%d %d\n" % (size, dim) + b"".join(rows), limit=1)
