@@ -31,7 +31,7 @@ def version() -> str:
     from glovec._runtime.machine import kernel_name, resolve_threads
 
     threads = resolve_threads(None)
-    limit = "" if _core.HAS_OPENMP else ", built without OpenMP"
+    limit = "" if _core.THREAD_KIND else ", built without threads"
     return (
         f"glovec {glovec.__version__} ({kernel_name()} kernel, {threads} thread{'s' * (threads > 1)}{limit})"
     )
