@@ -225,6 +225,8 @@ def test_one_column_is_read_and_more_are_refused(folder):
     one = frame[["text"]]
     for source in one, one.to_numpy(), pl.DataFrame(TABLE)[["text"]], one.to_dict("records"), "one.parquet":
         assert words_of(source) == texts
+    with pytest.raises(TypeError, match="whole table"):
+        words_of([one, one])
     for source in frame, pa.table(TABLE), RECORDS, write("all.parquet", FILES["groups.parquet"]):
         with pytest.raises((TypeError, ValueError), match=r"'id', 'text', 'label'.*Documents"):
             words_of(source)
@@ -239,6 +241,7 @@ def test_one_column_is_read_and_more_are_refused(folder):
         (lambda: write("t.txt", "['red', 'pie']\n['tea']\n"), "printed lists"),
         (lambda: ['["red", "pie"]'], "printed lists"),
         (lambda: glob.glob(str(write("notes/a.txt", "a").with_name("*.txt"))), r"names of files.*Path\("),
+        (lambda: [("7", "my card was stolen on the way home")], "rows of a table"),
         (lambda: {"a": "red pie"}, "keys of a dict"),
     ],
 )
@@ -290,6 +293,29 @@ def test_integer_ids_are_their_decimal_strings(kind):
 
 def test_a_bag_of_words_is_still_its_keys():
     assert words_of([collections.Counter("aab"), {"c": 0.5}]) == set("abc")
+
+
+def test_an_iterator_is_not_empty_the_second_time():
+    documents = Documents(iter(RECORDS), column="text")
+    assert list(documents) == TEXTS
+    with pytest.raises(ValueError, match="read already"):
+        list(documents)
+
+
+def test_a_users_own_corpus_is_only_iterated():
+    class Own:
+        columns, dtype = ("title", "body"), str
+
+        def __len__(self):
+            return 1
+
+        def __getitem__(self, index):
+            raise NotImplementedError
+
+        def __iter__(self):
+            yield "red pie"
+
+    assert words_of(Own()) == {"red", "pie"}
 
 
 def test_a_pickle_names_no_private_module(folder):

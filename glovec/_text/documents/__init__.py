@@ -10,6 +10,7 @@ import numpy as np
 
 from glovec._aliases import exported
 from glovec._text.documents.listing import File, files_at
+from glovec._text.documents.memory import Once
 from glovec._text.documents.options import ERRORS, UNITS, Options
 from glovec._text.documents.reader import Reader
 from glovec._text.documents.values import as_tokens
@@ -51,7 +52,7 @@ class Documents:
     Attributes
     ----------
     source, column, id_column, pattern, unit, header, encoding, errors
-        The arguments, as they were given.
+        The arguments.
 
     Raises
     ------
@@ -63,7 +64,7 @@ class Documents:
     TypeError
         If the source, or a value in it, is of a type that holds no text.
     ValueError
-        If the arguments do not go together.
+        If the arguments do not go together, or a source that is an iterator is read a second time.
 
     Examples
     --------
@@ -85,7 +86,7 @@ class Documents:
         encoding: str = "utf-8-sig",
         errors: str = "strict",
     ) -> None:
-        self.source = source
+        self.source = Once(source) if isinstance(source, Iterator) else source
         self.column = column
         self.id_column = id_column
         self.pattern = pattern

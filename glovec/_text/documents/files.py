@@ -1,22 +1,23 @@
 """Opens a file of any format, and hands it to that format's reader."""
 
+import codecs
 import itertools
 import re
-from collections.abc import Iterator
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import nullcontext, suppress
 from typing import IO, Any
 
 from glovec._errors import bad_file
 from glovec._io.reading import NAME_THE_ENCODING, as_utf8, decompressed, plain_suffix, unpacking
 from glovec._text.documents import delimited, json_lines
 from glovec._text.documents.columns import gathered
-from glovec._text.documents.listing import File, is_wanted, nothing_wanted
+from glovec._text.documents.listing import TEXT_TABLES, File, is_wanted, nothing_wanted
 from glovec._text.documents.mistakes import check_text, refuse_other_formats
 from glovec._text.documents.options import Pass, Rows
 from glovec._text.documents.parquet import parquet_rows
 from glovec._text.documents.plain import Text
 
-FIRST_BLOCK_BYTES = 1 << 17
+FIRST_BLOCK_BYTES, SHORT_FILE_BYTES = 1 << 17, 1 << 14
 CONTAINERS = re.compile(rb"(?P<zip>PK\x03\x04|PK\x05\x06)|(?P<parquet>PAR1\x15)")
 OFFICE_MEMBERS = {"[Content_Types].xml", "META-INF/manifest.xml", "META-INF/container.xml"}
 BAD_BYTES_REMEDY = (
@@ -33,12 +34,35 @@ def container_in(stream: Any) -> str | None:
 
 def is_json(file: File, start: bytes) -> bool:
     """Whether a table that starts with this text is JSON Lines."""
-    return plain_suffix(file.path) not in (".csv", ".tsv") and start.lstrip()[:1] in (b"{", b"[")
+    if (suffix := plain_suffix(file.path)) in TEXT_TABLES:
+        return "json" in suffix
+    return start.lstrip()[:1] in (b"{", b"[")
 
 
-def pieces_of(file: File, reading: Pass) -> Iterator[Text | Rows]:
-    opened = nullcontext(file.stream) if file.stream else open(file.path, "rb", FIRST_BLOCK_BYTES >> 4)  # noqa: SIM115
-    with opened as stream:
+def pieces_of(file: File, reading: Pass) -> Iterable[Text | Rows]:
+    if (text := _short_text(file)) is None:
+        return _pieces_of_any(file, reading)
+    refuse_other_formats(text, file)
+    check_text(text, file, reading)
+    reading.advance(len(text))
+    return [Text(file, iter([text.removeprefix(codecs.BOM_UTF8)]))]
+
+
+def _short_text(file: File) -> bytes | None:
+    """All of a short file of sound UTF-8. A corpus may have millions, for which the general way is slow."""
+    options, size = file.options, file.size
+    if size is None or size > SHORT_FILE_BYTES or file.stop is not None or options.column is not None:
+        return None
+    if options.encoding not in ("utf-8-sig", "utf-8"):
+        return None
+    with open(file.path, "rb", buffering=0) as stream, suppress(UnicodeError):
+        if len(text := stream.read(size + 1)) == size and "\0" not in text.decode():
+            return text
+    return None
+
+
+def _pieces_of_any(file: File, reading: Pass) -> Iterator[Text | Rows]:
+    with nullcontext(file.stream) if file.stream else open(file.path, "rb") as stream:
         with unpacking(file):
             container = container_in(stream)
         if container == "parquet":

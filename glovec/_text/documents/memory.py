@@ -4,36 +4,47 @@ import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
 from glovec._errors import shorten
 from glovec._text.documents.columns import COST_OF_A_ROW, choose_columns, gathered, weight_of
 from glovec._text.documents.json_lines import fields
 from glovec._text.documents.options import Options, Pass, Rows
-from glovec._text.documents.values import as_list
+from glovec._text.documents.values import LIST_METHODS, as_list, is_frame
 
 SLICE_ROWS = 256
 
 
+class Once:
+    """An iterator, which would otherwise seem empty to a second pass."""
+
+    def __init__(self, iterator: Iterator[Any]) -> None:
+        self._unread = [iterator]
+
+    def __iter__(self) -> Iterator[Any]:
+        if not self._unread:
+            raise ValueError("the source is an iterator, which has been read already; give a list or a path")
+        return self._unread.pop()
+
+
 def columns_of(source: Any, options: Options) -> list[Any] | None:
     """A table's column of text, and then that of ids if it is asked for. None if it is no table."""
-    if hasattr(source, "collect_schema") and hasattr(source, "collect"):  # Polars's LazyFrame
+    if is_lazy := type(source).__name__ == "LazyFrame":  # Polars's
         names = source.collect_schema().names()
-        chosen = [names[position] for position in choose_columns("the table", names, options)]
-        return list(map(source.select(dict.fromkeys(chosen).keys()).collect().get_column, chosen))
-    if isinstance(source, Mapping) and options.column is not None:
+    elif is_frame(source):
+        names = list(source.column_names if hasattr(type(source), "column_names") else source.columns)
+    elif isinstance(source, Mapping) and options.column is not None:
         names = list(source)
-    elif getattr(source, "ndim", 0) == 1 and not getattr(source.dtype, "names", None):
-        return None  # a Series has its labels for attributes
-    elif hasattr(source, "column_names") or hasattr(source, "columns"):
-        if not hasattr(source, "__len__"):
-            return None
-        names = list(source.column_names if hasattr(source, "column_names") else source.columns)
-    elif getattr(source, "ndim", 0) == 2 and (source.shape[1] == 1 or options.column is not None):
-        return [
-            source[:, position] for position in choose_columns("the array", range(source.shape[1]), options)
-        ]
+    elif isinstance(source, np.ndarray) and source.ndim == 2:
+        if source.shape[1] != 1 and options.column is None:
+            return None  # its rows are lists of tokens
+        source, names = source.T, list(range(source.shape[1]))
     else:
         return None
-    return [source[names[position]] for position in choose_columns("the table", names, options)]
+    chosen = [names[position] for position in choose_columns("the table", names, options)]
+    if is_lazy:
+        source = source.select(list(dict.fromkeys(chosen))).collect()
+    return [source[name] for name in chosen]
 
 
 def column_rows(columns: list[Any], reading: Pass) -> Iterator[Rows]:
@@ -54,7 +65,7 @@ def rows_of(source: Iterable[Any], options: Options, reading: Pass) -> Iterator[
     elif isinstance(source, list | tuple):
         for start in range(0, len(source), reading.rows):
             yield Rows(list(source[start : start + reading.rows]))
-    elif hasattr(source, "__getitem__") and any(hasattr(source, name) for name in ("dtype", "to_pylist")):
+    elif hasattr(source, "__getitem__") and any(hasattr(source, method) for method in LIST_METHODS):
         yield from column_rows([source], reading)
     else:
         rest = iter(source)
@@ -76,8 +87,10 @@ def _take(values: Iterator[Any], most: int) -> list[Any]:
 def _as_record(row: Any) -> Any:
     if isinstance(row, Mapping):
         return row
+    if hasattr(row, "keys") and not is_frame(row):  # as a database's row has
+        return dict(row)
     if hasattr(row, "_asdict"):
         return row._asdict()
     if isinstance(row, list | tuple):
         return dict(enumerate(row))
-    raise TypeError(f"column= is for tables and records, such as dicts, not for {shorten(row)}; leave it out")
+    raise TypeError(f"column= is for a path, a table or records such as dicts, but an item is {shorten(row)}")

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from contextlib import suppress
+from typing import Any
 
 from glovec._errors import bad_file, shorten
 from glovec._io.reading import plain_suffix
@@ -79,12 +80,26 @@ def check_documents(rows: Rows, options: Options, reading: Pass) -> None:
     """For the first documents of a table, or of a source in memory."""
     sample = [one for one in rows.documents[:SAMPLE_DOCUMENTS] if isinstance(one, str) and one]
     _warn_of_printed_lists(sample, "the documents", reading)
+    if _are_rows(rows.documents[:SAMPLE_DOCUMENTS]):
+        reading.warn_once(
+            "rows",
+            "the documents look like rows of a table, but a list is read as tokens, so a whole text is one "
+            "word; give each text as a str, or its position as in glovec.Documents(rows, column=0)",
+        )
     if options.column is None and sample and all(map(_names_a_file, sample)):
         reading.warn_once(
             "file names",
             f"the documents, such as {shorten(sample[0])}, are the names of files, but a str in a list is "
             "text; give Paths, as in [Path(name) for name in names], or glovec.Documents(folder, pattern=)",
         )
+
+
+def _are_rows(sample: list[Any]) -> bool:
+    """Lists of one length, most of which hold something as long as a sentence."""
+    if not all(isinstance(one, list) for one in sample) or len(set(map(len, sample))) != 1:
+        return False
+    with_prose = sum(any(str(token).count(" ") > 5 for token in one[:20]) for one in sample)
+    return 2 * with_prose > len(sample)
 
 
 def _names_a_file(text: str) -> bool:

@@ -25,6 +25,7 @@ def parquet_rows(stream: IO[bytes], file: File, reading: Pass) -> Iterator[Rows]
         )
     except (arrow.ArrowException, OSError, UnicodeError, OverflowError) as error:
         raise bad_file(file, f"cannot be read as Parquet ({error}); it is cut short or damaged") from None
+    arrow.default_memory_pool().release_unused()
 
 
 def _rows(table: Any, file: File, reading: Pass) -> Iterator[Rows]:

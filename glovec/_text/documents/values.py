@@ -9,6 +9,14 @@ from glovec._text.documents.columns import listed
 from glovec._text.documents.mistakes import check_documents
 from glovec._text.documents.options import Options, Pass, Rows
 
+LIST_METHODS = ("to_pylist", "to_list", "tolist")
+
+
+def is_frame(value: Any) -> bool:
+    """A table of pandas, Polars or Arrow, or one like them."""
+    has_names = hasattr(type(value), "column_names") or hasattr(type(value), "columns")
+    return has_names and hasattr(type(value), "shape")
+
 
 def is_missing(value: Any) -> bool:
     """None, NaN, or pandas's NA or NaT."""
@@ -19,7 +27,7 @@ def is_missing(value: Any) -> bool:
 
 def as_list(values: Any) -> list[Any]:
     """The Python objects in an iterable, or in a column of NumPy, pandas, Polars or Arrow."""
-    for method in ("to_pylist", "to_list", "tolist"):
+    for method in LIST_METHODS:
         if hasattr(values, method):
             return getattr(values, method)()
     return list(values)
@@ -55,6 +63,8 @@ def as_document(value: Any, options: Options) -> str | list[str] | None:
             f"a document is a record with the fields {listed(value)}; name the one field of text with "
             "glovec.Documents(records, column=)"
         )
+    if is_frame(value):
+        raise TypeError("a document is a whole table; join the tables, and give that to glovec.Documents")
     if options.column is not None and isinstance(value, numbers.Number):  # as a spreadsheet keeps "42"
         return str(value)
     if options.column is not None and isinstance(value, bytes):
@@ -69,7 +79,9 @@ def _is_count(value: Any) -> bool:
 def as_id(value: Any) -> str | int | None:
     if is_missing(value):
         return None
-    return int(value) if _is_integer(value) else str(value)
+    # pandas turns a column of integers into floats if one is missing.
+    is_whole = _is_integer(value) or (isinstance(value, float) and value.is_integer())
+    return int(value) if is_whole else str(value)
 
 
 class Converter:
