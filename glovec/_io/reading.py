@@ -122,17 +122,7 @@ def whole_lines(blocks: Iterable[bytes], check: Callable[[int], None] = lambda s
         yield bytes(unfinished)
 
 
-def split_lines(blocks: Iterable[bytes]) -> Iterator[str]:
-    """The lines of UTF-8 text, without their LF, CRLF or CR."""
-    for block in whole_lines(blocks):
-        yield from map(bytes.decode, block.splitlines())
-
-
-def lines_in(file: IO[bytes], name: PathLike, encoding: str) -> Iterator[str]:
-    with decompressed(file, name) as stream:
-        yield from split_lines(as_utf8(read_blocks(stream), name, encoding))
-
-
 def read_lines(path: PathLike, encoding: str) -> Iterator[str]:
-    with open(path, "rb") as file:
-        yield from lines_in(file, path, encoding)
+    with open(path, "rb") as file, decompressed(file, path) as stream:
+        for block in whole_lines(as_utf8(read_blocks(stream), path, encoding)):
+            yield from map(bytes.decode, block.splitlines())

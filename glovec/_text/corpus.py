@@ -3,7 +3,7 @@
 import hashlib
 import itertools
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,10 +12,9 @@ from glovec._errors import bad_file
 from glovec._runtime.batches import batches
 from glovec._runtime.resources import Resources
 from glovec._text import tokenizers
-from glovec._text.documents import as_tokens as as_tokens
-from glovec._text.documents import reader_of
+from glovec._text.documents import as_tokens, reader_of
 from glovec._text.documents.listing import File
-from glovec._text.documents.options import Options, Pass, Rows
+from glovec._text.documents.options import Pass, Rows
 from glovec._text.documents.plain import Text
 from glovec._types import CorpusLike, Tokenizer
 
@@ -31,10 +30,6 @@ class Chunk(NamedTuple):
 
     text: bytes
     rule: int
-
-
-def TextFile(path: str, stream: Any = None) -> File:
-    return File(path, Options(), None if stream else __import__("os").path.getsize(path), stream=stream)
 
 
 class Corpus:

@@ -53,7 +53,7 @@ class Checkpoint:
 
     def counts(self, corpus: Corpus, count: Callable[[], Matrix], resources: Resources) -> Matrix:
         """The saved counts of this corpus, or else those that `count` makes."""
-        settings = {name: self._settings[name] for name in COUNTING_SETTINGS if name in self._settings}
+        settings = {name: self._settings[name] for name in COUNTING_SETTINGS}
         # Where Python makes the tokens, the files alone do not tell what was counted.
         corpus.wants_digest = not corpus.is_on_disk or tokenizers.segmenter_of(corpus.tokenizer) is not None
         if os.path.exists(self._counts_path):

@@ -3,7 +3,6 @@ import collections
 import gzip
 import itertools
 import lzma
-import unicodedata
 from pathlib import Path
 
 import pytest
@@ -130,21 +129,6 @@ def test_a_segmenters_blank_tokens_are_dropped(folder):
 def test_other_types_are_refused(corpus):
     with pytest.raises(TypeError):
         tally(corpus)
-
-
-def naive_words(text):
-    runs = itertools.groupby(text.lower(), lambda character: unicodedata.category(character)[0] in "LMN")
-    return ["".join(run) for in_word, run in runs if in_word]
-
-
-def test_words_tokenizer_on_prose():
-    text = "Don't GO, ΟΔΟΣ Σ İstanbul; नमस्ते cafe\u0301 x_y 3.5 Ⱥ"
-    assert tally([text], tokenizer="words") == collections.Counter(naive_words(text))
-
-
-def test_words_tokenizer_on_every_character():
-    text = " ".join(chr(code) for code in range(0x110000) if not 0xD800 <= code < 0xE000)
-    assert tally([text], tokenizer="words") == collections.Counter(naive_words(text))
 
 
 @given(

@@ -109,7 +109,7 @@ def test_tables_in_memory(table):
         list(Documents(table, column="body"))
 
 
-@given(st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\0"), min_size=1), min_size=1))
+@given(st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\0\t"), min_size=1), min_size=1))
 def test_any_text_survives_any_table(tmp_path_factory, texts):
     path = tmp_path_factory.getbasetemp() / "any.table"
     rows = [["id", "text"], *enumerate(texts)]
@@ -123,12 +123,13 @@ def test_any_text_survives_any_table(tmp_path_factory, texts):
     [
         ('n\ttext\n1\t"open a\n2\tsay "b" c\n3\t"d" e\n', {}, ['"open a', 'say "b" c', '"d" e']),
         ('n\ttext\n1\t"a\nb ""c"" d"\n', {}, ['a\nb "c" d']),
+        ('n\ttext\n1\t"open a\n2\tclosed"\n', {}, ['"open a', 'closed"']),
         ('text\nred, ripe\n"a, ""b"""\n', {}, ["red, ripe", 'a, "b"']),
         ('n, text\n1, "a, b"\n', {}, ["a, b"]),
         ("ham\tred, ripe\nspam\tgreen, sour\n", {"column": 1, "header": False}, ["red, ripe", "green, sour"]),
         ("n,text\n1," + "long " * 40_000 + "\n", {}, ["long " * 40_000]),
     ],
-    ids=["unquoted", "quoted", "one column", "padded", "no header", "long cell"],
+    ids=["unquoted", "quoted", "quotes that pair up", "one column", "padded", "no header", "long cell"],
 )
 def test_dialects(folder, content, keywords, texts):
     assert list(Documents(write("table.txt", content), **{"column": "text"} | keywords)) == texts

@@ -79,6 +79,13 @@ class _Lines:
         self.rest, self.held = itertools.chain(self.held, self.rest), []
 
 
+def _has_plain_quotes(row: list[str], lines: list[str], width: int) -> bool:
+    """Whether quotes have joined cells, or lines that are each a whole row of a TSV file."""
+    if len(row) != width:
+        return '"' in lines[0]
+    return len(lines) > 1 and all(line.count("\t") == width - 1 or line.isspace() for line in lines)
+
+
 def _rows(lines: _Lines, layout: Layout, file: File, padded: bool) -> Iterator[tuple[int, list[str]]]:
     """Each row with its line. Many TSV files quote nothing, which shows when a quote does not parse."""
     separator, width = layout.separator if len(layout.names) > 1 else NO_SEPARATOR, len(layout.names)
@@ -88,7 +95,7 @@ def _rows(lines: _Lines, layout: Layout, file: File, padded: bool) -> Iterator[t
         dialect: dict[str, Any] = {"delimiter": separator, "quoting": quoting, "skipinitialspace": padded}
         try:
             for row in csv.reader(lines, strict=True, **dialect):
-                if may_be_unquoted and len(row) != width and '"' in lines.held[0]:
+                if may_be_unquoted and _has_plain_quotes(row, lines.held, width):
                     raise csv.Error
                 yield line, row
                 line += len(lines.held)

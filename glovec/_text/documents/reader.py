@@ -42,7 +42,9 @@ class Reader:
         elif isinstance(source, Sized):
             self.length = len(source)
         self.paths = [file.path for file in self.files if file.size is not None]
-        self.is_repeatable = not isinstance(source, Iterator | memory.Once) and len(self.paths) == len(self.files)
+        self.is_repeatable = not isinstance(source, Iterator | memory.Once) and len(self.paths) == len(
+            self.files
+        )
 
     def _is_file(self, item: object) -> bool:
         """A str is a document, unless a column or a pattern shows that it cannot be."""
