@@ -122,7 +122,12 @@ def whole_lines(blocks: Iterable[bytes], check: Callable[[int], None] = lambda s
         yield bytes(unfinished)
 
 
+def split_lines(blocks: Iterable[bytes]) -> Iterator[str]:
+    """The lines of UTF-8 text, without their LF, CRLF or CR."""
+    for block in whole_lines(blocks):
+        yield from map(bytes.decode, block.splitlines())
+
+
 def read_lines(path: PathLike, encoding: str) -> Iterator[str]:
     with open(path, "rb") as file, decompressed(file, path) as stream:
-        for block in whole_lines(as_utf8(read_blocks(stream), path, encoding)):
-            yield from map(bytes.decode, block.splitlines())
+        yield from split_lines(as_utf8(read_blocks(stream), path, encoding))
