@@ -29,8 +29,10 @@ typedef enum {
 #define GV_KEEP_LOOP
 #ifdef GV_X86_64
 #define GV_PREFETCH(address) _mm_prefetch((const char *)(address), _MM_HINT_T0)
+#define GV_PREFETCH_FAR(address) _mm_prefetch((const char *)(address), _MM_HINT_T1)
 #else
 #define GV_PREFETCH(address) __prefetch(address)
+#define GV_PREFETCH_FAR(address) __prefetch(address)
 #endif
 GV_INLINE int gv_lowest_bit(uint64_t bits) {
     unsigned long index;
@@ -42,6 +44,7 @@ GV_INLINE int gv_lowest_bit(uint64_t bits) {
 /* Stands before a short loop that GCC would unroll, and so lose the chance to vectorise. */
 #define GV_KEEP_LOOP _Pragma("GCC unroll 1")
 #define GV_PREFETCH(address) __builtin_prefetch(address)
+#define GV_PREFETCH_FAR(address) __builtin_prefetch(address, 0, 2) /* to the second cache, not the first */
 GV_INLINE int gv_lowest_bit(uint64_t bits) { return __builtin_ctzll(bits); }
 #endif
 

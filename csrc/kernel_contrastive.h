@@ -20,15 +20,17 @@ GV_INLINE lanes scores_of(const float *word, float *const *contexts, int width, 
 
 /* The row becomes keep * row + the sum of takes[i * spacing] * others[i]. */
 GV_INLINE void move_row(float *row, float keep, const float *takes, int spacing, float *const *others,
-                        int width) {
+                        const float *coming, int width) {
     wide factors[GV_BATCH], kept = wide_splat(keep);
     for (int i = 0; i < GV_BATCH; i++) factors[i] = wide_splat(takes[i * spacing]);
     GV_ALONG_ROW(width, {
+        fetch_along(coming, k);
         wide sum = wide_multiply(kept, wide_load(row + k, n));
         for (int i = 0; i < GV_BATCH; i++)
             sum = wide_multiply_add(factors[i], wide_load(others[i] + k, n), sum);
         wide_store(row + k, n, sum);
     });
+    fetch_along(coming, width);
 }
 
 /* Moves one side's extras by its sums of gradients and of their squares, and returns its rates. */
@@ -52,6 +54,8 @@ GV_INLINE double contrast_batches(const gv_step *settings, const gv_tile *tile, 
     const gv_step step = *settings;
     const gv_tile blocks = *tile;
     float *old_words[GV_BATCH];
+    uintptr_t next_cells = (uintptr_t)(blocks.cells + blocks.count);
+    const int64_t lines = GV_MIN(blocks.count / plan.count, 16);
     double loss = 0;
     for (int a = 0; a < GV_BATCH; a++) {
         old_words[a] = copies + a * step.stride;
@@ -59,6 +63,7 @@ GV_INLINE double contrast_batches(const gv_step *settings, const gv_tile *tile, 
     }
     for (int64_t start = 0; start < plan.count; start += GV_BATCH) {
         const gv_cell *cells = plan.cells + start;
+        next_cells = fetch_cells(next_cells, lines);
         float *words[GV_BATCH], *contexts[GV_BATCH], word_biases[GV_BATCH], roots[GV_BATCH];
         lanes word_extras[GV_EXTRAS], context_extras[GV_EXTRAS], gradients[GV_BATCH], squares[GV_BATCH];
         for (int i = 0; i < GV_BATCH; i++) {
@@ -87,24 +92,22 @@ GV_INLINE double contrast_batches(const gv_step *settings, const gv_tile *tile, 
         if (step.method == GV_MEASURE) continue;
 
         float word_keep[GV_BATCH], context_keep[GV_BATCH], word_rates[GV_BATCH];
-        float word_takes[GV_BATCH][GV_BATCH], context_takes[GV_BATCH][GV_BATCH];
+        float word_takes[GV_BATCH][GV_BATCH], context_takes[GV_BATCH * GV_BATCH];
         store(word_rates, contrast_side(&step, words, word_extras, totals(gradients), totals(squares), weight,
                                         word_keep));
         const lanes context_rates = contrast_side(&step, contexts, context_extras, by_context,
                                                   squares_by_context, weight, context_keep);
         for (int a = 0; a < GV_BATCH; a++) {
             store(word_takes[a], clamp(multiply(gradients[a], splat(word_rates[a])), step.clip));
-            store(context_takes[a], clamp(multiply(gradients[a], context_rates), step.clip));
+            store(context_takes + a * GV_BATCH, clamp(multiply(gradients[a], context_rates), step.clip));
         }
-        for (int a = 0; a < GV_BATCH; a++) {
-            prefetch_row(blocks.words + (int64_t)cells[GV_BATCH + a].word * step.stride, width + GV_EXTRAS);
-            move_row(words[a], word_keep[a], word_takes[a], 1, contexts, width);
-        }
-        for (int b = 0; b < GV_BATCH; b++) {
-            prefetch_row(blocks.contexts + (int64_t)cells[GV_BATCH + b].context * step.stride,
-                         width + GV_EXTRAS);
-            move_row(contexts[b], context_keep[b], &context_takes[0][0] + b, GV_BATCH, old_words, width);
-        }
+        const gv_cell *coming = cells + 2 * GV_BATCH;
+        for (int a = 0; a < GV_BATCH; a++)
+            move_row(words[a], word_keep[a], word_takes[a], 1, contexts,
+                     blocks.words + (int64_t)coming[a].word * step.stride, width);
+        for (int b = 0; b < GV_BATCH; b++)
+            move_row(contexts[b], context_keep[b], context_takes + b, GV_BATCH, old_words,
+                     blocks.contexts + (int64_t)coming[b].context * step.stride, width);
     }
     return loss;
 }

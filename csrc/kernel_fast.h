@@ -34,10 +34,13 @@ GV_INLINE double run_batches(const gv_step *settings, const gv_tile *tile, const
     const gv_step step = *settings;
     const gv_tile blocks = *tile;
     const int ahead = GV_MAX(GV_MIN(FLOATS_AHEAD / width, MAX_AHEAD), GV_BATCH);
+    uintptr_t next_cells = (uintptr_t)(blocks.cells + blocks.count);
+    const int64_t lines = GV_MIN(blocks.count / plan.count, 16);
     double loss = 0;
     for (int i = 0; i < ahead; i++) prefetch_rows(&blocks, plan.cells[i], step.stride, width + GV_EXTRAS);
     for (int64_t start = 0; start < plan.count; start += GV_BATCH) {
         const gv_cell *cells = plan.cells + start;
+        next_cells = fetch_cells(next_cells, lines);
         float *words[GV_BATCH], *contexts[GV_BATCH];
         wide dots[GV_BATCH], squares[GV_BATCH];
         lanes word_extras[GV_EXTRAS], context_extras[GV_EXTRAS];
@@ -71,12 +74,17 @@ GV_INLINE double run_batches(const gv_step *settings, const gv_tile *tile, const
             float *word = words[i], *context = contexts[i];
             const wide keep_w = wide_splat(word_keep[i]), take_c = wide_splat(word_take[i]);
             const wide keep_c = wide_splat(context_keep[i]), take_w = wide_splat(context_take[i]);
-            prefetch_rows(&blocks, cells[i + ahead], step.stride, width + GV_EXTRAS);
+            const float *next_word = blocks.words + (int64_t)cells[i + ahead].word * step.stride;
+            const float *next_context = blocks.contexts + (int64_t)cells[i + ahead].context * step.stride;
             GV_ALONG_ROW(width, {
+                fetch_along(next_word, k);
+                fetch_along(next_context, k);
                 wide w = wide_load(word + k, n), c = wide_load(context + k, n);
                 wide_store(word + k, n, wide_multiply_add(take_c, c, wide_multiply(keep_w, w)));
                 wide_store(context + k, n, wide_multiply_add(take_w, w, wide_multiply(keep_c, c)));
             });
+            fetch_along(next_word, width);
+            fetch_along(next_context, width);
         }
     }
     return loss / 2;

@@ -1,9 +1,9 @@
-/* Chooses the cells of a tile that an epoch visits, and deals them into batches. */
+/* Chooses the cells of a tile that a pass visits, and deals them into batches. */
 
-/* Rows are fetched this many cells ahead at most; fewer if long, so that they stay in the L1 cache. */
-enum { MAX_AHEAD = 32, FLOATS_AHEAD = 2048 };
+/* Rows are fetched this many cells ahead at most; fewer if they are long. */
+enum { MAX_AHEAD = 32, FLOATS_AHEAD = 2048, FLOATS_IN_LINE = 16 };
 
-/* The cells that an epoch visits in a tile, in order, padded with weights of 0 to whole batches. */
+/* The cells that a pass visits in a tile, in order, padded with weights of 0 to whole batches. */
 typedef struct {
     gv_cell *cells;
     float *targets, *weights, *repeats;
@@ -14,8 +14,8 @@ GV_INLINE lanes scaled_values(const gv_tile *tile, const gv_cell *cells) {
     return multiply(load_values(cells), load_scales(cells, tile->word_scales, tile->context_scales));
 }
 
-/* A cell with share p is chosen whenever phase + epoch * p passes a whole number, so its visits
-   are evenly spaced. Phases step by the golden ratio, which spreads each epoch's choice evenly
+/* A cell with share p is chosen whenever phase + pass * p passes a whole number, so its visits
+   are evenly spaced. Phases step by the golden ratio, which spreads each pass's choice evenly
    over the cells of a word. */
 GV_INLINE int64_t choose_cells(const gv_step *step, const gv_tile *tile, gv_cell *chosen, int scaled) {
     static const float lane_numbers[GV_BATCH] = {0, 1, 2, 3, 4, 5, 6, 7};
@@ -23,7 +23,7 @@ GV_INLINE int64_t choose_cells(const gv_step *step, const gv_tile *tile, gv_cell
     const gv_tile own = *tile;
     const lanes offsets = fraction(multiply(load(lane_numbers), splat(0.61803399f)));
     const lanes full_bits = bits_as_number(splat(step->full_count));
-    const lanes alpha = splat(step->alpha), epoch = splat((float)step->epoch);
+    const lanes alpha = splat(step->alpha), pass = splat((float)step->pass_number);
     uint32_t phase = (uint32_t)gv_mix(gv_mix(step->seed) + own.number);
     gv_cell *out = chosen, last[GV_BATCH] = {{0, 0, 0}};
     for (int64_t start = 0; start < own.count; start += GV_BATCH, phase += GV_BATCH * golden) {
@@ -33,7 +33,7 @@ GV_INLINE int64_t choose_cells(const gv_step *step, const gv_tile *tile, gv_cell
         GV_PREFETCH((const void *)((uintptr_t)cells + 2048));
         lanes share = rough_share(scaled ? scaled_values(&own, cells) : load_values(cells), full_bits, alpha);
         lanes phases = add(offsets, splat(gv_bits_float(FLOAT_ONE_BITS | phase >> 9)));
-        out = copy_where_less(out, cells, fraction(multiply_add(share, epoch, phases)), share);
+        out = copy_where_less(out, cells, fraction(multiply_add(share, pass, phases)), share);
     }
     while (out > chosen && out[-1].value == 0) out--;
     return out - chosen;
@@ -104,11 +104,22 @@ static visits plan_visits(const gv_step *step, const gv_tile *tile, gv_cell *scr
     return plan;
 }
 
-GV_INLINE void prefetch_row(const float *row, int length) {
-    for (int k = 0; k < length; k += 16) GV_PREFETCH(row + k);
+GV_INLINE void prefetch_rows(const gv_tile *tile, gv_cell cell, int64_t stride, int length) {
+    for (int k = 0; k < length; k += FLOATS_IN_LINE) {
+        GV_PREFETCH(tile->words + cell.word * stride + k);
+        GV_PREFETCH(tile->contexts + cell.context * stride + k);
+    }
 }
 
-GV_INLINE void prefetch_rows(const gv_tile *tile, gv_cell cell, int64_t stride, int length) {
-    prefetch_row(tile->words + cell.word * stride, length);
-    prefetch_row(tile->contexts + cell.context * stride, length);
+/* Fetches a coming row a line at a time while another is worked on, for `k` from 0 to the width.
+   A burst of fetches would stall, and the first cache is too small for two batches of long rows. */
+GV_INLINE void fetch_along(const float *coming, int k) {
+    if (k % FLOATS_IN_LINE == 0) GV_PREFETCH_FAR(coming + k);
+}
+
+/* The next tile of a strip follows this one in memory. Fetching a stretch of it with each batch lets
+   its cells be scanned without a wait. */
+GV_INLINE uintptr_t fetch_cells(uintptr_t next, int64_t lines) {
+    for (; lines--; next += 64) GV_PREFETCH_FAR((const void *)next);
+    return next;
 }

@@ -11,7 +11,7 @@ cdef extern from "train.h" nogil:
         int width, extras, stride
         float x_max, alpha, rate, clip, full_count, weight_scale, bias_rate, damping, decay, reach
         float bias_reach, offset, max_weight
-        int epoch
+        int pass_number
         uint64_t seed
     ctypedef struct gv_tile:
         const gv_cell *cells
@@ -33,6 +33,18 @@ cdef extern from "marginals.h" nogil:
 
 cdef extern from "product.h" nogil:
     gv_status gv_multiply(const gv_kernel *, const float *, const float *, int64_t, int, int64_t, int, float *)
+
+cdef extern from "parameters.h" nogil:
+    ctypedef struct gv_model:
+        gv_layout layout
+        float *data
+        int64_t rows, stride
+        int dim, bias
+    ctypedef struct gv_random:
+        pass
+    gv_status gv_randomize(const gv_model *, const gv_random *, float, int)
+    gv_status gv_check_finite(const gv_model *, int)
+    gv_status gv_add_sides(const gv_model *, int, float *)
 
 MEASURE, FAST, REFERENCE = <int>GV_MEASURE, <int>GV_FAST, <int>GV_REFERENCE
 GLOVE, CONTRASTIVE = <int>GV_GLOVE, <int>GV_CONTRASTIVE
@@ -96,15 +108,90 @@ def bin_scaled(layout, list strips, int threads, const float[:, ::1] scales):
     return result
 
 
+cdef gv_model to_model(layout, const float[:, :, :, ::1] blocks, int dim, int bias) except *:
+    cdef gv_model model
+    model.layout, model.data = to_layout(layout), <float *>&blocks[0, 0, 0, 0]
+    model.rows, model.stride, model.dim, model.bias = blocks.shape[2], blocks.shape[3], dim, bias
+    require(blocks.shape[0] == 2 and blocks.shape[1] == gv_blocks(model.layout))
+    require(model.rows >= gv_block_rows(model.layout, 0) and 0 <= dim <= bias < model.stride)
+    return model
+
+
+def randomize(layout, float[:, :, :, ::1] blocks, int dim, int bias, const uint64_t[:, ::1] starts,
+              float scale, int threads):
+    cdef gv_model model = to_model(layout, blocks, dim, bias)
+    require(starts.shape[0] == 2 * blocks.shape[1] and 8 * starts.shape[1] == <int>sizeof(gv_random))
+    cdef gv_status status
+    with nogil:
+        status = gv_randomize(&model, <const gv_random *>&starts[0, 0], scale, threads)
+    check(status)
+
+
+def are_finite(layout, const float[:, :, :, ::1] blocks, int threads):
+    cdef gv_model model = to_model(layout, blocks, 0, 0)
+    cdef gv_status status
+    with nogil:
+        status = gv_check_finite(&model, threads)
+    return status == GV_OK
+
+
+def add_sides(layout, const float[:, :, :, ::1] blocks, int threads, float[:, ::1] sums):
+    cdef gv_model model = to_model(layout, blocks, <int>sums.shape[1], <int>sums.shape[1])
+    require(sums.shape[0] == model.layout.words)
+    cdef gv_status status
+    with nogil:
+        status = gv_add_sides(&model, threads, &sums[0, 0])
+    check(status)
+
+
+cdef class Chains:
+    cdef Structs table
+    cdef const int64_t[::1] bounds
+    cdef int64_t count, stride
+    cdef bint is_writable, is_scaled
+    cdef tuple owners  # of the memory that the table points into
+
+    def __cinit__(self, layout, list strips, const float[:, :, ::1] contexts, int first_context,
+                  const float[:, :, ::1] words, int first_word, const float[:, ::1] scales,
+                  const int64_t[:, ::1] tiles, const int64_t[::1] bounds):
+        cdef gv_layout shape = to_layout(layout)
+        require(words.shape[2] == contexts.shape[2] and tiles.shape[1] == 2)
+        require(min(words.shape[1], contexts.shape[1]) >= gv_block_rows(shape, 0))
+        require_bounds(bounds, tiles.shape[0], 0)
+        self.is_scaled = scales is not None
+        if self.is_scaled:
+            require_scales(shape, scales)
+        self.bounds, self.count, self.stride = bounds, tiles.shape[0], words.shape[2]
+        self.is_writable = contexts.base.flags.writeable and words.base.flags.writeable
+        self.owners = list(strips), contexts.base, words.base, scales.base if self.is_scaled else None
+        self.table = Structs(self.count, sizeof(gv_tile))
+        cdef Structs known = to_strips(shape, strips)
+        cdef gv_strip strip
+        cdef gv_tile *one
+        cdef int64_t i, tile, strip_count = len(strips)
+        for i in range(self.count):
+            require(0 <= tiles[i, 0] < strip_count and 0 <= tiles[i, 1] < gv_blocks(shape))
+            strip, tile = (<gv_strip *>known.data)[tiles[i, 0]], tiles[i, 1]
+            require(0 <= strip.block - first_context < contexts.shape[0])
+            require(0 <= tile - first_word < words.shape[0])
+            one = <gv_tile *>self.table.data + i
+            one.cells, one.count = strip.cells + strip.bounds[tile], strip.bounds[tile + 1] - strip.bounds[tile]
+            one.words = <float *>&words[tile - first_word, 0, 0]
+            one.contexts = <float *>&contexts[strip.block - first_context, 0, 0]
+            one.number = <uint32_t>(strip.block << shape.shift | tile)
+            if self.is_scaled:
+                one.word_scales, one.context_scales = &scales[tile, 0], &scales[strip.block, 0]
+
+
 cdef class TileRunner:
     cdef const gv_kernel *kernel
-    cdef gv_layout layout
+    cdef gv_step step
     cdef gv_buffer *scratch
     cdef int threads
 
-    def __cinit__(self, layout, str kernel, int threads):
+    def __cinit__(self, str kernel, int threads):
         require(threads > 0)
-        self.layout, self.kernel = to_layout(layout), kernel_named(kernel)
+        self.kernel = kernel_named(kernel)
         self.scratch = <gv_buffer *>PyMem_Calloc(threads, sizeof(gv_buffer))
         if not self.scratch:
             raise MemoryError
@@ -115,48 +202,26 @@ cdef class TileRunner:
             gv_buffer_free(&self.scratch[i])
         PyMem_Free(self.scratch)
 
-    def run(self, dict settings, list strips, const float[:, :, ::1] contexts, int first_context,
-            const float[:, :, ::1] words, int first_word, const int64_t[:, ::1] tiles,
-            const int64_t[::1] chain_bounds):
+    def set_step(self, dict settings):
         cdef gv_step step
         memset(&step, 0, sizeof(step))
         cdef dict zeros = step
         require(settings.keys() - {"scales"} <= zeros.keys())
         step = zeros | settings
-        cdef const float[:, ::1] scales = settings.get("scales")
-        if step.objective == GV_CONTRASTIVE:
-            require_scales(self.layout, scales)
-        # A model that joblib hands to a worker is read-only, and can still be measured.
-        require(step.method == GV_MEASURE or (contexts.base.flags.writeable and words.base.flags.writeable))
-        cdef int least_extras = step.width * (2 if step.method == GV_REFERENCE else 1)
         require(step.width > 0 and step.width % GV_ROW_MULTIPLE == 0)
-        require(least_extras <= step.extras <= step.stride - GV_EXTRAS)
-        require(words.shape[2] == contexts.shape[2] == step.stride and tiles.shape[1] == 2)
-        require(min(words.shape[1], contexts.shape[1]) >= gv_block_rows(self.layout, 0))
-        require_bounds(chain_bounds, tiles.shape[0], 0)
-        cdef Structs known = to_strips(self.layout, strips)
-        cdef Structs table = Structs(tiles.shape[0], sizeof(gv_tile))
-        cdef gv_strip strip
-        cdef gv_tile *one
-        cdef int64_t i, tile, strip_count = len(strips)
-        for i in range(tiles.shape[0]):
-            require(0 <= tiles[i, 0] < strip_count and 0 <= tiles[i, 1] < gv_blocks(self.layout))
-            strip, tile = (<gv_strip *>known.data)[tiles[i, 0]], tiles[i, 1]
-            require(0 <= strip.block - first_context < contexts.shape[0])
-            require(0 <= tile - first_word < words.shape[0])
-            one = <gv_tile *>table.data + i
-            one.cells, one.count = strip.cells + strip.bounds[tile], strip.bounds[tile + 1] - strip.bounds[tile]
-            one.words = <float *>&words[tile - first_word, 0, 0]
-            one.contexts = <float *>&contexts[strip.block - first_context, 0, 0]
-            one.number = <uint32_t>(strip.block << self.layout.shift | tile)
-            if scales is not None:
-                one.word_scales, one.context_scales = &scales[tile, 0], &scales[strip.block, 0]
-        result = np.zeros(tiles.shape[0])
+        require(step.width * (2 if step.method == GV_REFERENCE else 1) <= step.extras <= step.stride - GV_EXTRAS)
+        self.step = step
+
+    def run(self, Chains chains not None):
+        require(self.step.width > 0 and self.step.stride == chains.stride)
+        require(chains.is_scaled or self.step.objective != GV_CONTRASTIVE)
+        # A model that joblib hands to a worker is read-only, and can still be measured.
+        require(chains.is_writable or self.step.method == GV_MEASURE)
+        result = np.zeros(chains.count)
         cdef double[::1] losses = result
         cdef gv_status status
         with nogil:
-            status = gv_run_chains(self.kernel, &step, <gv_tile *>table.data, &chain_bounds[0],
-                                   <int>chain_bounds.shape[0] - 1, self.threads, self.scratch,
-                                   &losses[0])
+            status = gv_run_chains(self.kernel, &self.step, <gv_tile *>chains.table.data, &chains.bounds[0],
+                                   <int>chains.bounds.shape[0] - 1, self.threads, self.scratch, &losses[0])
         check(status)
         return result

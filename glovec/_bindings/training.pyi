@@ -17,7 +17,6 @@ BIAS_SQUARES: int
 VECTOR_SQUARES: int
 
 def usable_kernels() -> list[str]: ...
-
 def multiply(kernel: str, left: Array, right: Array, threads: int) -> Array: ...
 def sum_contexts(layout: Layout, strips: list[StripArrays], threads: int) -> Array:
     """The sum of each context's cells, by strip and row."""
@@ -25,17 +24,30 @@ def sum_contexts(layout: Layout, strips: list[StripArrays], threads: int) -> Arr
 def bin_scaled(layout: Layout, strips: list[StripArrays], threads: int, scales: Array) -> Array:
     """For each strip, a histogram of its values times `scales`, which are by block and row."""
 
-class TileRunner:
-    def __init__(self, layout: Layout, kernel: str, threads: int) -> None: ...
-    def run(
+def randomize(
+    layout: Layout, blocks: Array, dim: int, bias: int, starts: Array, scale: float, threads: int
+) -> None: ...
+def are_finite(layout: Layout, blocks: Array, threads: int) -> bool: ...
+def add_sides(layout: Layout, blocks: Array, threads: int, sums: Array) -> None: ...
+
+class Chains:
+    """Tiles that are checked once and run many times. Each is an index into surveyed `strips`, and a block of words."""
+
+    def __init__(
         self,
-        settings: dict[str, Any],
+        layout: Layout,
         strips: list[StripArrays],
         contexts: Array,
         first_context: int,
         words: Array,
         first_word: int,
+        scales: Array | None,
         tiles: Array,
-        chain_bounds: Array,
-    ) -> Array:
-        """Each of `tiles` is an index into surveyed `strips` and a block of words."""
+        bounds: Array,
+    ) -> None: ...
+
+class TileRunner:
+    def __init__(self, kernel: str, threads: int) -> None: ...
+    def set_step(self, settings: dict[str, Any]) -> None: ...
+    def run(self, chains: Chains) -> Array:
+        """Returns the loss of each tile."""

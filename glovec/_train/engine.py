@@ -1,5 +1,6 @@
 """Runs tiles in this process."""
 
+import operator
 from collections.abc import Callable
 from typing import Any, Protocol
 
@@ -42,8 +43,12 @@ class Sweep:
         if wanted is None:
             wanted = np.ones(sizes.shape, bool)
         self._calls = plan_calls(sizes, wanted, 4 * layout.rows * shape.stride, most, threads)
-        self._sizes = sizes
-        self._runner = _core.TileRunner(layout, kernel_name(), threads)
+        self._cells = [int(sizes[tuple(call.tiles.T)].sum()) for call in self._calls]
+        self._layout, self._runner = layout, _core.TileRunner(kernel_name(), threads)
+        # Between calls all threads but one wait, so what a call needs is made only once where it can be.
+        self._read = {strip.block: strip.read() for strip in tiles.strips} if resident == tiles.nnz else {}
+        self._arrays: tuple[Any, ...] = (None, None, None)
+        self._kept: dict[int, _core.Chains] = {}
 
     def run(
         self,
@@ -57,23 +62,37 @@ class Sweep:
 
         Returns each tile's loss, so that they can be summed in one order wherever they ran.
         """
+        arrays = contexts, words, step.get("scales")
+        if not all(map(operator.is_, arrays, self._arrays)):
+            self._arrays, self._kept = arrays, {}
         first_context = min(self._strips)
         losses = np.zeros((len(contexts), len(words)))
-        for tiles, chain_bounds in self._calls:
+        self._runner.set_step(step)
+        for number, (tiles, chain_bounds) in enumerate(self._calls):
             strips, blocks = tiles.T
-            used, indices = np.unique(strips, return_inverse=True)
-            losses[strips - first_context, blocks - first_word] = self._runner.run(
-                step,
-                [self._strips[block].read() for block in used.tolist()],
-                contexts,
-                first_context,
-                words,
-                first_word,
-                np.stack((indices, blocks), axis=1),
-                chain_bounds,
-            )
+            if (chains := self._kept.get(number)) is None:
+                used, indices = np.unique(strips, return_inverse=True)
+                read = [self._read.get(block) or self._strips[block].read() for block in used.tolist()]
+                chosen = np.stack((indices, blocks), axis=1)
+                chains = _core.Chains(
+                    self._layout,
+                    read,
+                    contexts,
+                    first_context,
+                    words,
+                    first_word,
+                    arrays[2],
+                    chosen,
+                    chain_bounds,
+                )
+                # Kept chains would keep tiles that lie on disk mapped.
+                if self._read:
+                    self._kept[number] = chains
+                del read
+            losses[strips - first_context, blocks - first_word] = self._runner.run(chains)
+            del chains
             if advance:
-                advance(self._sizes[strips, blocks].sum())
+                advance(self._cells[number])
         return losses
 
 
@@ -92,12 +111,12 @@ class Engine(Protocol):
 
 class LocalEngine:
     def __init__(self, tiles: Tiles, parameters: Parameters, resources: Resources) -> None:
-        self._blocks = parameters.blocks
-        free = resources.memory - self._blocks.nbytes - PEAK_BYTES_PER_WORD * tiles.layout.words
+        self._words, self._contexts = parameters.blocks[WORD], parameters.blocks[CONTEXT]
+        free = resources.memory - parameters.blocks.nbytes - PEAK_BYTES_PER_WORD * tiles.layout.words
         self._sweep = Sweep(tiles, None, parameters.shape, resources.threads, free)
 
     def run_epoch(self, step: Step, advance: Callable[[int], None]) -> Array:
-        return self._sweep.run(step, self._blocks[CONTEXT], self._blocks[WORD], 0, advance)
+        return self._sweep.run(step, self._contexts, self._words, 0, advance)
 
     def fetch(self) -> None:
         pass

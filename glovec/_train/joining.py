@@ -21,7 +21,7 @@ WHITENING, VARIANCE_FLOOR = 0.3, 0.05
 def joined_vectors(parameters: Parameters, threads: int) -> Array:
     words, dim = parameters.layout.words, parameters.shape.dim
     if dim > MAX_DIM:
-        return parameters.summed_vectors()
+        return parameters.summed_vectors(threads)
 
     def side_by_side(ids: Array) -> Array:
         return np.hstack([parameters.get(side, "vectors", ids) for side in (WORD, CONTEXT)])

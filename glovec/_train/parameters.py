@@ -81,18 +81,19 @@ class Parameters:
         self.blocks = allocate(math.prod(sizes), np.float32).reshape(sizes)
         if shape.squares_by_component:
             self.blocks[..., shape.width : shape.extras] = 1
-        self.blocks[..., shape.extras + _core.BIAS_SQUARES] = 1
 
-    def randomize(self, seed: int, scale: float) -> None:
-        """Draws vectors and biases evenly from -scale / 2 to scale / 2."""
-        generator = np.random.Generator(np.random.PCG64(seed))
-        dim = self.shape.dim
-        for block in self.blocks.reshape(-1, self.layout.rows, self.shape.stride):
-            draws = generator.random((len(block), dim + 1), np.float32)
-            draws -= np.float32(0.5)
-            draws *= np.float32(scale)
-            block[:, :dim] = draws[:, :dim]
-            block[:, self.shape.extras + _core.BIAS] = draws[:, dim]
+    def randomize(self, seed: int, scale: float, threads: int) -> None:
+        """Draws vectors and biases evenly from -scale / 2 to scale / 2, from NumPy's PCG64 stream."""
+        generator, dim, starts = np.random.PCG64(seed), self.shape.dim, []
+        in_block = self.layout.rows * (dim + 1)
+        for drawn in range(0, 2 * self.layout.blocks * in_block, in_block):
+            state = generator.state["state"]
+            halves = (half for name in ("state", "inc") for half in divmod(state[name], 2**64)[::-1])
+            starts.append([*halves, drawn % 2])
+            generator.advance((drawn % 2 + in_block) // 2)  # each of its steps gives two floats
+        bias = self.shape.extras + _core.BIAS
+        _core.randomize(self.layout, self.blocks, dim, bias, np.array(starts, np.uint64), scale, threads)
+        self.blocks[..., self.shape.extras + _core.BIAS_SQUARES] = 1
 
     def _place(self, side: int, part: str, words: Array | None) -> tuple[int, Array, Array, slice]:
         rows, blocks = np.divmod(np.arange(self.layout.words) if words is None else words, self.layout.blocks)
@@ -105,11 +106,10 @@ class Parameters:
     def set(self, side: int, part: str, values: Array, words: Array | None = None) -> None:
         self.blocks[self._place(side, part, words)] = values
 
-    def summed_vectors(self) -> Array:
-        # Indexed by row and then block, the vectors are in the order of the words.
-        words, contexts = self.blocks[..., : self.shape.dim].transpose(0, 2, 1, 3)
-        summed: Array = np.add(words, contexts, order="C")
-        return summed.reshape(-1, self.shape.dim)[: self.layout.words]
+    def summed_vectors(self, threads: int) -> Array:
+        sums = np.empty((self.layout.words, self.shape.dim), np.float32)
+        _core.add_sides(self.layout, self.blocks, threads, sums)
+        return sums
 
-    def are_finite(self) -> bool:
-        return all(np.isfinite(block).all() for side in self.blocks for block in side)
+    def are_finite(self, threads: int = 1) -> bool:
+        return _core.are_finite(self.layout, self.blocks, threads)

@@ -57,11 +57,11 @@ class Solver(ABC):
 
     def word_vectors(self, parameters: Parameters, threads: int) -> Array:
         """One finished vector for each word."""
-        return parameters.summed_vectors()
+        return parameters.summed_vectors(threads)
 
     def measuring_steps(self) -> list[Step]:
         """They take the loss, and change nothing."""
-        return [self._step(_core.MEASURE, epoch=number) for number in range(self.objective.passes)]
+        return [self._step(_core.MEASURE, pass_number=number) for number in range(self.objective.passes)]
 
     def _step(self, method: int, **fields: Any) -> Step:
         row = {"width": self.shape.width, "extras": self.shape.extras, "stride": self.shape.stride}
@@ -120,7 +120,7 @@ class BatchSolver(Solver):
         for number in range(epoch * passes, (epoch + 1) * passes):
             left = (1 - (number + 0.5) / (self.epochs * passes)) ** self.RATE_DECAY_POWER
             rates = {"rate": self.rate * left, "bias_rate": self.bias_rate * left}
-            steps.append(self._step(_core.FAST, epoch=number, **rates, **self._fields))
+            steps.append(self._step(_core.FAST, pass_number=number, **rates, **self._fields))
         return steps
 
     def row_rates(self, squares: Array, step: Step) -> Array:
@@ -130,7 +130,7 @@ class BatchSolver(Solver):
 class FastSolver(BatchSolver):
     """Scales GloVe's weights, so that one set of constants suits any x_max and any size of counts."""
 
-    description, default_rate, highest_sound_rate, bias_rate = "solver 'fast'", 0.11, 1.1, 2.0
+    description, default_rate, highest_sound_rate, bias_rate = "solver 'fast'", 0.11, 1.1, 1.5
     # The heaviest cells are visited in every epoch: this share of them, or more in a small matrix.
     FULL_SHARE = 0.04
     SMALL_FULL_SHARE, SMALL_FULL_CELLS = 0.25, 1_000_000
@@ -146,8 +146,8 @@ class FastSolver(BatchSolver):
         self._fields = {
             "full_count": full_count,
             "weight_scale": 1 / max(objective.weight(full_count), 1e-30),
-            "clip": 0.3,
-            "reach": 1.5,
+            "clip": 0.2,
+            "reach": 2.0,
             "bias_reach": 1.0,
             "damping": 0.0015,
             "decay": 0.005,
@@ -162,8 +162,10 @@ class ContrastiveSolver(BatchSolver):
 
     def take_up(self, matrix: Matrix, threads: int) -> None:
         self.objective = objective = ContrastiveObjective(matrix, threads)
-        # A small matrix is seen so often that, without more decay, its chance pairs would be learnt.
-        decay = 0.005 * min(objective.visits / objective.VISITS_TO_LARGE, 3)
+        # Chance pairs would be learnt from a matrix that is seen often, or that has few cells for a word.
+        often = objective.visits / objective.VISITS_TO_LARGE
+        few = (100 * len(matrix.vocabulary) / matrix.tiles.nnz) ** 2
+        decay = 0.005 * max(min(often, 3), min(few, 24))
         self._fields = {"clip": 0.3, "damping": 0.0015, "decay": decay}
 
     def word_vectors(self, parameters: Parameters, threads: int) -> Array:

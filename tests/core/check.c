@@ -18,8 +18,8 @@ enum {
     SHIFT = 1,
     BLOCKS = 2,
     ROWS = 19,
-    DIM = 16,
-    STRIDE = 48,
+    DIM = 24,
+    STRIDE = 64,
     THREADS = 3
 };
 
@@ -108,12 +108,19 @@ static double run_epoch(const gv_kernel *kernel, const gv_step *step) {
     gv_buffer scratch[THREADS] = {{NULL, 0}};
     const int64_t chains[] = {0, 1, 2};
     double total = 0, losses[BLOCKS];
+    float scales[ROWS];
+    for (int i = 0; i < ROWS; i++) scales[i] = 0.5f + (float)i / (2 * ROWS);
     for (int phase = 0; phase < BLOCKS; phase++) {
         gv_tile tiles[BLOCKS];
         for (int s = 0; s < BLOCKS; s++) {
             int t = (s + phase) % BLOCKS;
-            tiles[s] = (gv_tile){strips[s].cells + bounds[s][t], bounds[s][t + 1] - bounds[s][t],
-                                 rows[0][t][0], rows[1][s][0], (uint32_t)(s * BLOCKS + t)};
+            tiles[s] = (gv_tile){strips[s].cells + bounds[s][t],
+                                 bounds[s][t + 1] - bounds[s][t],
+                                 rows[0][t][0],
+                                 rows[1][s][0],
+                                 scales,
+                                 scales,
+                                 (uint32_t)(s * BLOCKS + t)};
         }
         if (gv_run_chains(kernel, step, tiles, chains, BLOCKS, THREADS, scratch, losses)) return NAN;
         total += losses[0] + losses[1];
@@ -122,15 +129,55 @@ static double run_epoch(const gv_kernel *kernel, const gv_step *step) {
     return total;
 }
 
-static void check_training(const gv_kernel *kernel, gv_method method) {
+static gv_step plain_step(gv_objective objective, gv_method method) {
     for (int i = 0; i < 2 * BLOCKS * ROWS; i++)
         for (int k = 0; k < STRIDE; k++)
             rows[i % 2][i / 2 % BLOCKS][i / 2 / BLOCKS][k] =
                 k < DIM ? (float)(draw() % 100) / 1000 - 0.05f : k != 2 * DIM + GV_BIAS;
-    gv_step step = {method, DIM, 2 * DIM, STRIDE, 100, 0.75f, 0.05f, 1, method == GV_FAST ? 20 : 0,
-                    2,      1,   0.002f,  0.005f, 1,   0,     7};
+    return (gv_step){objective,
+                     method,
+                     DIM,
+                     2 * DIM,
+                     STRIDE,
+                     .alpha = 0.75f,
+                     .seed = 7,
+                     .weight_scale = 2,
+                     .x_max = 100,
+                     .offset = -2,
+                     .max_weight = 10,
+                     .rate = 0.05f,
+                     .clip = 1,
+                     .bias_rate = 1,
+                     .damping = 0.002f,
+                     .decay = 0.005f,
+                     .reach = 1,
+                     .bias_reach = 1};
+}
+
+/* Every kernel must take nearly the steps of the portable one, which the tests in Python check. */
+static void check_against_portable(const gv_kernel *kernel, gv_objective objective) {
+    static float start[2][BLOCKS][ROWS][STRIDE], expected[2][BLOCKS][ROWS][STRIDE];
+    gv_step step = plain_step(objective, GV_FAST);
+    step.full_count = 100;
+    step.weight_scale = objective == GV_CONTRASTIVE ? 0.01f : 1;
+    memcpy(start, rows, sizeof rows);
+    const double loss = run_epoch(&gv_portable_kernel, &step);
+    memcpy(expected, rows, sizeof rows);
+    memcpy(rows, start, sizeof rows);
+    int right =
+        loss > 0 && fabs(run_epoch(kernel, &step) / loss - 1) < 1e-4 && memcmp(rows, start, sizeof rows);
+    for (int i = 0; i < 2 * BLOCKS * ROWS; i++)
+        for (int k = 0; k < DIM; k++)
+            right &= fabs(rows[i % 2][i / 2 % BLOCKS][i / 2 / BLOCKS][k] -
+                          expected[i % 2][i / 2 % BLOCKS][i / 2 / BLOCKS][k]) < 1e-3;
+    check(right, "the portable kernel's step");
+}
+
+static void check_training(const gv_kernel *kernel, gv_method method) {
+    gv_step step = plain_step(GV_GLOVE, method);
+    step.full_count = method == GV_FAST ? 20 : 0;
     const double before = naive_loss();
-    for (; step.epoch < 30; step.epoch++) run_epoch(kernel, &step);
+    for (; step.pass_number < 30; step.pass_number++) run_epoch(kernel, &step);
     check(naive_loss() < before / 50, "a falling loss");
     step.method = GV_MEASURE;
     step.full_count = 0;
@@ -142,11 +189,12 @@ static void check_sentences(const gv_kernel *kernel) {
     const gv_sentences sentences = {(const uint8_t *)"0 nope 01\xff", text_bounds, 1, GV_WHITESPACE, 0};
     float table[2][109], mean[109], weights[] = {1, 3};
     int32_t found[10];
-    int64_t id_bounds[2], unknown;
+    int64_t id_bounds[2];
+    gv_found result = {.ids = found, .bounds = id_bounds};
     for (int k = 0; k < 2 * 109; k++) table[k / 109][k % 109] = (float)k;
-    int right =
-        !gv_look_up(&tokenizer.table, NULL, &sentences, THREADS, found, id_bounds, &unknown) && unknown == 1;
-    right &= !gv_average(kernel, &(gv_rows){table[0], weights, 109, 109}, found, id_bounds, 1, THREADS, mean);
+    int right = !gv_look_up(&tokenizer.table, NULL, &sentences, THREADS, &result) && result.unknown == 1;
+    right &= !gv_average(kernel, &(gv_rows){table[0], weights, 109, 109}, NULL, found, id_bounds, 1, THREADS,
+                         mean);
     for (int k = 0; k < 109; k++) right &= mean[k] == (table[0][k] + 3 * table[1][k]) / 2;
     check(right, "a sentence's mean");
 }
@@ -172,6 +220,8 @@ int main(void) {
         printf("kernel %s\n", gv_usable_kernel(i)->name);
         check_training(gv_usable_kernel(i), GV_FAST);
         check_training(gv_usable_kernel(i), GV_REFERENCE);
+        check_against_portable(gv_usable_kernel(i), GV_GLOVE);
+        check_against_portable(gv_usable_kernel(i), GV_CONTRASTIVE);
         check_sentences(gv_usable_kernel(i));
     }
     gv_tokenizer_free(&tokenizer);

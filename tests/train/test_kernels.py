@@ -51,8 +51,11 @@ def run_tile(kernel, step, parameters, cells):
     strips, shape = [(0, cells, np.array([0, len(cells)]))], parameters.shape
     words, contexts = parameters.blocks
     step = step | {"width": shape.width, "extras": shape.extras, "stride": shape.stride}
-    runner = _core.TileRunner(parameters.layout, kernel, 1)
-    return runner.run(step, strips, contexts, 0, words, 0, np.array([[0, 0]]), np.array([0, 1]))[0]
+    runner, tile = _core.TileRunner(kernel, 1), (np.array([[0, 0]]), np.array([0, 1]))
+    runner.set_step(step)
+    return runner.run(
+        _core.Chains(parameters.layout, strips, contexts, 0, words, 0, step.get("scales"), *tile)
+    )[0]
 
 
 def error_and_weight(state, i, j, x):
@@ -171,7 +174,9 @@ def test_sampling_keeps_the_objective(kernel, rng):
     parameters, state = prepare(5, rng)
     cells = cells_at(*np.divmod(np.arange(ROWS**2), ROWS), np.exp(rng.normal(-1, 1.5, ROWS**2)))
     terms = [error_and_weight(state, i, j, x) for j, i, x in cells]
-    steps = [GLOVE | {"method": _core.MEASURE, "full_count": 4, "epoch": epoch} for epoch in range(300)]
+    steps = [
+        GLOVE | {"method": _core.MEASURE, "full_count": 4, "pass_number": number} for number in range(300)
+    ]
     sampled = [run_tile(kernel, step, parameters, cells) for step in steps]
     assert len(set(sampled)) > 100
     assert np.mean(sampled) == pytest.approx(sum(w * e**2 / 2 for e, w in terms), rel=3e-3)
@@ -181,3 +186,15 @@ def test_sampling_keeps_the_objective(kernel, rng):
 def test_the_matrix_product(kernel, shape, rng):
     left, right = rng.random(shape[:2], np.float32), rng.random(shape[1:], np.float32)
     np.testing.assert_allclose(_core.multiply(kernel, left, right, 3), left.astype(float) @ right, rtol=1e-5)
+
+
+@pytest.mark.parametrize(("words", "dim"), [(1, 1), (100, 4), (75, 6)])
+def test_a_new_model_is_what_numpy_would_draw(words, dim):
+    parameters = Parameters(Layout.for_words(words), RowShape(dim, False))
+    parameters.randomize(2**63 + 5, 0.25, 3)
+    drawn = np.random.default_rng(2**63 + 5).random((*parameters.blocks.shape[:3], dim + 1), np.float32)
+    found = parameters.blocks[..., [*range(dim), parameters.shape.extras]]
+    np.testing.assert_array_equal(found, (drawn - np.float32(0.5)) / 4)
+    assert parameters.are_finite(2)
+    parameters.blocks[1, -1, -1, 0] = -np.inf
+    assert not parameters.are_finite(2)
