@@ -130,13 +130,14 @@ def classify_tickets(folder: Path) -> None:
         return glovec.SIF(vectors, weighting=weighting, components=components)
 
     best = {"objective": "contrastive", "subwords": True}
-    means = embedding(**best)
+    means, sif = embedding(**best), embedding("sif", 1, **best)
     features = {
         "plain means, scaled": [means, StandardScaler()],
-        "the same, without the scaler": [means],
-        "the same, with SIF's defaults": [embedding("sif", 1, **best), StandardScaler()],
-        "the same, without subwords": [embedding(objective="contrastive"), StandardScaler()],
-        "the same, with GloVe's defaults": [embedding(), StandardScaler()],
+        "plain means, not scaled": [means],
+        "SIF, scaled": [sif, StandardScaler()],
+        "SIF, not scaled": [sif],
+        "plain means, scaled, no subwords": [embedding(objective="contrastive"), StandardScaler()],
+        "the same, GloVe objective": [embedding(), StandardScaler()],
         "word TF-IDF": [TfidfVectorizer()],
     }
     print("Banking77: a logistic regression names the intent")

@@ -1,6 +1,7 @@
 """The documents of an index, in a few segments, so that adding some does not copy them all."""
 
 import bisect
+import functools
 import itertools
 import json
 from collections.abc import Sequence
@@ -63,13 +64,17 @@ class Collection:
             added = [kept.pop(), *added]
         return Collection([*kept, Segment.joined(added)]) if added else self
 
-    def holders(self, terms: Array) -> Array:
-        """How many documents hold each term."""
-        counts = np.zeros(len(terms), np.int64)
+    @functools.cached_property
+    def _holders(self) -> Array:
+        size = max(segment.postings.terms.max(initial=0) for segment in self.segments) + 1
+        counts = np.zeros(size + 1, np.int32)  # the last stands for any later term
         for segment in self.segments:
-            starts, stops = segment.postings.extents(terms)
-            counts += stops - starts
+            counts[segment.postings.terms] += np.diff(segment.postings.bounds)
         return counts
+
+    def holders(self, terms: Array | int) -> Any:
+        """How many documents hold each term."""
+        return self._holders.take(terms, mode="clip")
 
     def document(self, row: int) -> tuple[str, Any]:
         """Its id, or else its row, and its text."""
@@ -90,8 +95,8 @@ class Collection:
         )
 
     @classmethod
-    def read(cls, form: Form, dim: int) -> Self:
-        postings = Postings.read(form)
+    def read(cls, form: Form, term_count: int, dim: int) -> Self:
+        postings = Postings.read(form, term_count)
         if not (count := len(postings.lengths)):
             raise ValueError("no documents")
         texts, ids = Strings.read(form, "texts", count), Strings.read(form, "ids", count)

@@ -223,7 +223,7 @@ class Index:
 
     def _read(self, form: Form) -> None:
         self._terms, self._meaning = Terms.read(form), Meaning.read(form)
-        self._collection = Collection.read(form, self._meaning.dim)
+        self._collection = Collection.read(form, len(self._terms), self._meaning.dim)
 
     def __getstate__(self) -> dict[str, Any]:
         return state_of(

@@ -69,7 +69,8 @@ class Meaning:
             temp_dir=temp_dir,
             progress=resources.progress,
         )
-        vectors = trainer.fit(corpus).vectors_
+        # The n-grams have improved the words' rows. Words without a row are left to their spelling.
+        vectors = vectors_of(contents_of(trainer.fit(corpus).vectors_)._replace(subwords=None))
         sif = SIF(vectors, a=SMOOTHING, components=components, tokenizer="words", threads=threads)
         return cls(model_of(sif.fit(corpus)), True)
 
@@ -128,4 +129,5 @@ def _min_count(postings: Iterable[Postings]) -> int | None:
     totals = np.bincount(np.concatenate(terms), np.concatenate(counts))
     min_count = int(np.clip(totals.sum() / TOKENS_FOR_EACH_COUNT, 2, 5))
     kept = totals[totals >= min_count]
-    return min_count if len(kept) > 1 and kept.sum() - documents >= FEWEST_PAIRS else None
+    is_language = len(kept) > 1 and kept.sum() >= totals.sum() / 2  # and not mostly identifiers
+    return min_count if is_language and kept.sum() - documents >= FEWEST_PAIRS else None

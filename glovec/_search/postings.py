@@ -72,11 +72,13 @@ class Postings:
         return {f"posting_{name}": array for name, array in vars(self).items()}
 
     @classmethod
-    def read(cls, form: Form) -> Self:
+    def read(cls, form: Form, term_count: int) -> Self:
         terms, rows = form.array("posting_terms", np.int32, None), form.array("posting_rows", np.int32, None)
         bounds = form.array("posting_bounds", np.int64, len(terms) + 1)
         lengths = form.array("posting_lengths", np.float32, None)
-        if np.any(terms[1:] <= terms[:-1]) or not np.all(np.isfinite(lengths) & (lengths >= 0)):
-            raise ValueError("the terms are out of order, or a length is not a count")
+        if np.any(np.diff(terms.astype(np.int64), prepend=-1, append=term_count) <= 0):
+            raise ValueError("posting_terms are out of order or range")
+        if not np.all(np.isfinite(lengths) & (lengths >= 0)):
+            raise ValueError("posting_lengths are not counts")
         counts = form.array("posting_counts", np.uint8, len(rows))
         return cls(terms, check_bounds("posting_bounds", bounds, len(rows)), rows, counts, lengths)

@@ -46,13 +46,13 @@ class Interpreter:
         clauses = [clause for word in words for clause in self._word(word)[0]]
         if mended := {word: meant for word in words if (meant := self._word(word)[1])}:
             text = re.sub(r"[^\W_]+", lambda found: mended.get(found[0].lower(), found[0]), text)
-        # Subwords would make a vector of any gibberish.
+        # A model's subwords would make a vector of any gibberish.
         return Query(clauses, text if clauses or self._meaning.knows(text) else "")
 
     def _interpret(self, word: str) -> tuple[list[Clause], str | None]:
         """Its clauses, and the word to put in its place."""
         term = self._terms.find(word)
-        holders = self._holders(term)
+        holders = int(self._collection.holders(term))
         if any(map(str.isdigit, word)):  # E4012 is no form or misspelling of E4013
             return [_exact(term, holders, 1)] if holders else [], None
         if (meant := self._meant(word, holders)) is None:
@@ -62,9 +62,6 @@ class Interpreter:
                 self._terms[meant], meant, DOUBTED_WEIGHT
             ), None
         return self._clauses(self._terms[meant], meant, 1), self._terms[meant]
-
-    def _holders(self, term: int) -> int:
-        return int(self._collection.holders(np.array([term], np.int32))[0])
 
     def _meant(self, word: str, holders: int) -> int | None:
         """The term that the word is probably a misspelling of."""
@@ -83,12 +80,12 @@ class Interpreter:
 
     def _clauses(self, word: str, term: int, weight: float) -> list[Clause]:
         """Its forms differ only in their ending, which serves for a stemmer in any language."""
-        holders = self._holders(term)
+        holders = int(self._collection.holders(term))
         if holders <= len(self._collection) / 2 + 1:  # a commoner word is not worth a second pass
             terms, shares = self._terms.forms(word, LEAST_SHARED)
             counts = self._collection.holders(terms)
             if counts.sum() > holders:
-                order, exact_weight = np.argsort(-counts), weight * EXACT_WEIGHT
+                order, exact_weight = (-counts).argsort(kind="stable"), weight * EXACT_WEIGHT
                 forms = Clause(terms[order], shares[order], float(shares @ counts), weight - exact_weight)
                 return [forms, _exact(term, holders, exact_weight)] if holders else [forms]
         return [_exact(term, holders, weight)] if holders else []

@@ -1,6 +1,5 @@
 """Every distinct word of the documents, and the words that are spelt like a given one."""
 
-import functools
 import threading
 from typing import Self
 
@@ -13,6 +12,7 @@ from glovec._search.strings import Strings
 from glovec._types import Array
 
 LONGEST_ENDING = 5
+ABSENT = 2**31 - 1
 
 
 class Terms:
@@ -21,46 +21,48 @@ class Terms:
     def __init__(self) -> None:
         self._table = _core.Table()
         self._lock = threading.Lock()  # the table moves as it grows
+        self._listing: tuple[Strings, _core.Spellings] | None = None
 
     def learn(self, texts: list[str], threads: int) -> tuple[Array, Array]:
         """For each token, its term and the place of its text."""
         with self._lock:
-            known = len(self._table)
-            tokens = numbered(texts, self._table, threads)
-            if len(self._table) > known:
-                vars(self).pop("_listed", None)
-        return tokens
+            return numbered(texts, self._table, threads)
 
-    @functools.cached_property
     def _listed(self) -> tuple[Strings, _core.Spellings]:
         with self._lock:
-            words = Strings.split(self._table.words(np.arange(len(self._table), dtype=np.int32)))
-        return words, _core.Spellings(words.packed, words.bounds)
+            if self._listing is None or len(self._listing[0]) < len(self):
+                words = Strings.split(self._table.words(np.arange(len(self), dtype=np.int32)))
+                self._listing = words, _core.Spellings(words.packed, words.bounds)
+            return self._listing
 
     def __getitem__(self, term: int) -> str:
-        return self._listed[0][term]
+        return self._listed()[0][term]
+
+    def __len__(self) -> int:
+        return len(self._table)
 
     def find(self, word: str) -> int:
-        """Negative for a word that is not here."""
+        """A word that is not here gets ABSENT, which no document holds."""
         with self._lock:
-            return int(self._table.find(_core.pack([word], False)[0], 1)[0])
+            term = int(self._table.find(_core.pack([word], False)[0], 1)[0])
+        return term if term >= 0 else ABSENT
 
     def near(self, word: str, edits: int) -> Array:
         """The terms that `edits` slips or fewer turn into the word."""
-        return self._listed[1].near(word.encode(), edits)
+        return self._listed()[1].near(word.encode(), edits)
 
     def forms(self, word: str, least_shared: float) -> tuple[Array, Array]:
         """The terms that differ from the word only in their ending, and how much of it each shares."""
-        return self._listed[1].forms(word.encode(), LONGEST_ENDING, least_shared)
+        return self._listed()[1].forms(word.encode(), LONGEST_ENDING, least_shared)
 
     def tensors(self) -> Tensors:
-        return {"terms": self._listed[0].packed}
+        return {"terms": self._listed()[0].packed}
 
     @classmethod
     def read(cls, form: Form) -> Self:
         terms, packed = cls(), form.array("terms", np.uint8, None)
         count = np.count_nonzero(packed == _core.TOKEN_END)
         terms._table.add(packed, np.zeros(count, np.int64))
-        if len(terms._table) != count:
+        if len(terms) != count:
             raise ValueError("a term is listed twice")
         return terms

@@ -3,6 +3,7 @@ import math
 import pickle
 import pickletools
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -273,3 +274,13 @@ def test_a_damaged_file_is_an_error(folder, name):
 def test_bad_arguments(folder, call, error, message):
     with pytest.raises(error, match=message):
         call()
+
+
+def test_threads_search_while_one_adds():
+    index, words = Index.build(TICKETS), [f"new{chr(97 + n % 26) * (n // 26 + 3)}" for n in range(100)]
+    with ThreadPoolExecutor(3) as pool:
+        searches = [pool.submit(index.search, ["stoln crad", "newbbbx"] * 5) for _ in range(20)]
+        for word in words:
+            index.add([word])
+    assert {search.result()[0][0].row for search in searches} == {0}
+    assert [matches[0].sentence for matches in index.search(words)] == words
