@@ -8,18 +8,6 @@ import pytest
 from support import python, run
 
 from glovec import SIF, GloVe, Vocabulary, WordVectors, load_vectors
-from glovec._cli import main
-
-
-@pytest.fixture
-def command(folder, vectors, capsys):
-    vectors.save("v.safetensors")
-
-    def call(line, *more, status=0):
-        assert main([*line.split(), *map(str, more)]) == status
-        return capsys.readouterr()
-
-    return call
 
 
 def test_version(kernel):
@@ -126,6 +114,7 @@ def test_extras_are_not_imported_and_say_how_to_get_them(folder):
     shown = python(
         """if True:
         import sys, glovec, glovec._cli
+        glovec._cli._parser(list(glovec._cli.COMMANDS))
         assert set(sys.modules).isdisjoint("scipy gensim sklearn distributed matplotlib jieba tqdm".split())
         sys.modules["jieba"] = None
         try:

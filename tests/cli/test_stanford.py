@@ -9,7 +9,7 @@ import pytest
 from gensim.models import KeyedVectors
 from support import DATA, RECORD, run
 
-from glovec import load_vectors
+from glovec import Cooccurrence, GlovecWarning, Vocabulary, load_vectors
 from glovec._cli import main
 
 THEIRS = DATA / "stanford"
@@ -116,3 +116,33 @@ def test_mismatched_files(flags, message, capsys):
     before = os.listdir()
     glove(flags, status=1)
     assert message in capsys.readouterr().err and os.listdir() == before
+
+
+@pytest.mark.parametrize("written_in", ["latin-1", "utf-8"])
+def test_a_vocabulary_in_the_encoding_of_the_corpus(written_in):
+    Path("vocab.txt").write_bytes("café 1\nnoir 1\n".encode(written_in))
+    records = run("cooccur", "-encoding", "latin-1", stdin="café noir\n".encode("latin-1")).stdout
+    assert np.frombuffer(records, RECORD).tolist() == [(1, 2, 1), (2, 1, 1)]
+    Path("records.bin").write_bytes(records)
+    glove("-input-file records.bin -iter 1")
+    assert load_vectors("vectors.txt", encoding=written_in).index_to_key == ["café", "noir", "<unk>"]
+
+
+def test_a_fixed_vocabulary_with_a_much_smaller_corpus(capsys):
+    words = Vocabulary.load("vocab.txt").words
+    Path("small.bin").write_bytes(run("cooccur", stdin=" ".join(words[:3]).encode()).stdout)
+    glove("-input-file small.bin -iter 1")
+    assert "unless the corpus lacks them" in capsys.readouterr().err
+    assert load_vectors("vectors.txt").index_to_key == [*words, "<unk>"]
+    np.array([(1, 4, 1), (4, 1, 1)], RECORD).tofile("gaps.bin")
+    with pytest.warns(GlovecWarning, match="unless the corpus lacks them"):
+        assert Cooccurrence.load("gaps.bin", "vocab.txt").nnz == 2
+
+
+def test_the_start_of_a_flag_is_no_flag(capsys):
+    assert main(["vocab_count", "-min", "50"]) == 2
+    assert "unrecognized arguments: -min" in capsys.readouterr().err
+
+
+def test_a_column_is_counted():
+    assert run("vocab_count", "-column", "text", stdin=b"id,text\n1,b a\n2,b\n").stdout == b"b 2\na 1\n"

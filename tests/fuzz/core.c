@@ -33,17 +33,24 @@ void fuzz_text(uint8_t choice, const uint8_t *data, size_t size) {
         entries[code] = code == 0x23A ? 0x2C65 | GV_IN_WORD
                         : code < 'A'  ? code
                                       : code | 0x20 | GV_IN_WORD | GV_CASED;
+    entries[0xAD] = 0xAD | GV_INVISIBLE | GV_UNTIDY;
+    entries[0xAE] = 0xAE | GV_INVISIBLE | GV_JOINER | GV_UNTIDY;
+    entries[0x307] |= GV_MARK;
+    entries['+'] |= GV_SYMBOL;
+    entries['A'] |= GV_CAPITAL;
     const gv_letters letters = {entries, 0x400};
     const int64_t bounds[] = {0, (int64_t)size};
     const gv_sentences sentences = {data, bounds, size > 0, (gv_rule)(choice / 3 % 3), choice >> 7};
     gv_tokenizer tokenizer = {0};
     int32_t *ids = malloc(4 * size + 1), *again = malloc(4 * size + 1);
-    int64_t count, second_count, id_bounds[2], unknown;
+    int64_t count, second_count, id_bounds[2];
     assert(!gv_tokenize(&tokenizer, data, (int64_t)size, (gv_rule)(choice % 3), &letters, 1, 1, ids, &count));
     assert(!gv_tokenize(&tokenizer, data, (int64_t)size, (gv_rule)(choice % 3), &letters, 0, 1, again,
                         &second_count));
     assert(count == second_count && !memcmp(ids, again, 4 * (size_t)count));
-    assert(!gv_look_up(&tokenizer.table, &letters, &sentences, 1, ids, id_bounds, &unknown));
+    gv_found found = {.ids = ids, .bounds = id_bounds, .unknown_words = malloc(2 * size + 1)};
+    assert(!gv_look_up(&tokenizer.table, &letters, &sentences, 1, &found));
+    free(found.unknown_words);
     gv_tokenizer_free(&tokenizer);
     free(ids);
     free(again);
@@ -62,12 +69,15 @@ void fuzz_records(uint8_t choice, const uint8_t *data, size_t size) {
         gv_run runs[2];
         for (int b = 0; b < blocks; b++)
             runs[b] = (gv_run){entries + run_bounds[b], entries + run_bounds[b + 1]};
-        gv_count_output output = {layout, 0, blocks, 1, &scratch, cells, count, 0, extents, bounds};
+        uint64_t checksums[2];
+        int64_t histograms[2 * GV_BINS];
+        gv_count_output output = {layout, 0, blocks,  1,      &scratch,  cells,
+                                  count,  0, extents, bounds, checksums, histograms};
         gv_status status = gv_merge(runs, 1, 1, &output);
         for (int b = 0; b < blocks && !status; b++) {
             gv_strip strip = {cells + extents[2 * b], bounds + b * (blocks + 1), b};
             uint64_t checksum;
-            assert(!gv_survey(layout, &strip, 1, 1, &checksum, bins));
+            assert(!gv_survey(layout, &strip, 1, 1, &checksum, bins) && checksum == checksums[b]);
         }
     }
     gv_count_scratch_free(&scratch);
@@ -85,10 +95,34 @@ void fuzz_cells(uint8_t choice, const uint8_t *data, size_t size) {
     static gv_record records[33 * 32];
     int32_t word = 0;
     assert(!gv_export(layout, &strip, &cursor, &word, records, 33 * 32, &count) && count == bounds[1]);
-    gv_tile tile = {strip.cells, count, calloc((size_t)layout.words, 128), calloc((size_t)layout.words, 128),
-                    0};
-    gv_step step = {
-        (gv_solver)(choice / 32 % 3), 8, 16, 32, 10, 0.75f, 0.1f, 1, 4, 2, 1, 0.002f, 0.005f, 1, 3, 0};
+    float scales[32];
+    for (int i = 0; i < 32; i++) scales[i] = 0.5f;
+    gv_tile tile = {.cells = strip.cells,
+                    .count = count,
+                    .words = calloc((size_t)layout.words, 128),
+                    .contexts = calloc((size_t)layout.words, 128),
+                    .word_scales = scales,
+                    .context_scales = scales};
+    const int kind = choice / 32 % 5; /* the contrastive objective has no reference solver */
+    gv_step step = {.objective = (gv_objective)(kind / 3),
+                    .method = (gv_method)(kind % 3),
+                    .width = 8,
+                    .extras = 16,
+                    .stride = 32,
+                    .x_max = 10,
+                    .alpha = 0.75f,
+                    .rate = 0.1f,
+                    .clip = 1,
+                    .full_count = 4,
+                    .weight_scale = 2,
+                    .bias_rate = 1,
+                    .damping = 0.002f,
+                    .decay = 0.005f,
+                    .reach = 1,
+                    .bias_reach = 1,
+                    .offset = 2,
+                    .max_weight = 10,
+                    .epoch = 3};
     gv_buffer scratch = {NULL, 0};
     double loss;
     for (int i = 0; gv_usable_kernel(i); i++)

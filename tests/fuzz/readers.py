@@ -3,7 +3,6 @@
 Usage: readers.py TARGET FOLDER [libFuzzer's flags]
 """
 
-import shutil
 import sys
 import warnings
 from contextlib import suppress
@@ -13,18 +12,11 @@ import atheris
 
 with atheris.instrument_imports(include=["glovec"]):
     import glovec
-    import glovec._cli  # imports all the rest
-    from glovec._evaluation import files
+    from glovec import SIF, Cooccurrence, Documents, GloVe, Index, Vocabulary, load_vectors
+    from glovec._evaluation import analogies, pairs
     from glovec._io import reading
 
-DATA = Path(__file__).parent.parent / "data"
-SEEDS = {
-    "vectors": [b"a 1 2\nb c 3e1 -.5\n", b"1 2\r\na\t1\t2\r\n<unk> 1 2", b"1 1\na \0\0\x80?\n"],
-    "native": [path.read_bytes() for path in sorted((DATA / "version1").glob("*.safetensors"))],
-    "vocabulary": [b"a 3\nb c 2\n"],
-    "evaluation": [b": s\na b c d\n", b'one,two,score\n"a, b",c,1.5\n', b"a\tb\tc\t1\t2.0\td\te\n"],
-    "lines": [b"a b\r\nc\rd\n\xe4\xb8\xad"],
-}
+import seeds
 
 
 def check_lines(path):
@@ -35,13 +27,36 @@ def check_lines(path):
         assert lines == [line.removesuffix("\n") for line in file]
 
 
+def use_vectors(path, **keywords):
+    vectors = load_vectors(path, **keywords)
+    assert vectors.vectors.shape == (len(vectors.key_to_index), vectors.vector_size)
+    with suppress(KeyError):
+        assert vectors["cats"].shape == (vectors.vector_size,)
+
+
+def use_index(path):
+    """Some damage is found only once the part is read, and is then a ValueError."""
+    index = Index.load(path)
+    with suppress(ValueError):
+        index.search("red aple")
+        index.duplicates()
+
+
 READERS = {
-    "vectors": [glovec.load_vectors],
-    "native": [glovec.load_vectors, glovec.Cooccurrence.load, glovec.GloVe.load, glovec.SIF.load],
-    "vocabulary": [glovec.Vocabulary.load],
+    "vectors": [use_vectors],
+    "tables": [use_vectors, lambda path: use_vectors(path, format="table")],
+    "fasttext": [use_vectors, lambda path: use_vectors(path, limit=1, errors="replace")],
+    "native": [use_vectors, Cooccurrence.load, GloVe.load, SIF.load],
+    "index": [use_index],
+    "documents": [
+        lambda path: list(Documents(path, column="text", id_column="id").items()),
+        lambda path: list(Documents(path)),
+    ],
+    "vocabulary": [Vocabulary.load],
     "evaluation": [
-        lambda path, read=read: read(path, "utf-8")
-        for read in (files.read_analogies, files.read_word_pairs, files.read_sentence_pairs)
+        lambda path: analogies.read_analogies(path, "utf-8"),
+        lambda path: pairs.read_word_pairs(path, "utf-8", None),
+        lambda path: pairs.read_sentence_pairs(path, "utf-8", None),
     ],
     "lines": [check_lines],
 }
@@ -51,18 +66,17 @@ def main():
     target, folder = sys.argv[1], Path(sys.argv[2])
     inputs, path = folder / target, folder / f"{target}.input"
     inputs.mkdir(exist_ok=True)
-    for number, seed in enumerate(SEEDS[target]):
+    warnings.simplefilter("ignore", glovec.GlovecWarning)
+    for number, seed in enumerate(getattr(seeds, target)()):
         (inputs / f"seed{number}").write_bytes(seed)
-    if target == "vectors":
-        shutil.make_archive(str(inputs / "seed"), "zip", inputs, "seed0")
 
     def try_one(data):
+        path.unlink(missing_ok=True)  # the last one may still be mapped
         path.write_bytes(data)
         for read in READERS[target]:
             with suppress(glovec.FormatError):
                 read(path)
 
-    warnings.simplefilter("ignore", glovec.GlovecWarning)
     atheris.Setup([sys.argv[0], str(inputs), *sys.argv[3:]], try_one)
     atheris.Fuzz()
 

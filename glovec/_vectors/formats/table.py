@@ -22,7 +22,7 @@ from glovec._vectors.formats.text import NUMBERS_AT_ONCE, whole_lines
 LARGEST = float.fromhex("0x1.fffffefffffffp127")  # that rounds to a finite float32
 BYTES = "latin-1"  # keeps each byte as it is, so that only the words are ever decoded
 NUMBER_TEXT = re.compile(NUMBER.pattern.decode(), re.IGNORECASE | re.ASCII)
-NAMES_OF_WORDS = {"word", "words", "token", "term", "key", "index", "id"}
+NAMES_OF_WORDS = {"word", "words", "token", "term", "key", "id"}
 NAME_OF_INDEX = re.compile(r"|Unnamed: \d+(\.\d+)?|index")
 
 
@@ -31,7 +31,8 @@ class Layout(NamedTuple):
     has_header: bool
     width: int
     word: int  # its column
-    numbers: slice
+    numbers: list[int]
+    blanks: list[int]  # columns with nothing in them
     sample: list[list[bytes]]  # the word and the numbers of the first rows
 
 
@@ -72,49 +73,54 @@ def _layout_of(source: Source, rows: list[list[str]], separator: str) -> Layout 
     body = rows[1:] or rows
     width = Counter(map(len, body)).most_common(1)[0][0]
     body = [row for row in body if len(row) == width]
-    filled = max(max(column for column, cell in enumerate(row) if cell.strip()) for row in body) + 1
-    texts = [c for c in range(filled) if 2 * sum(_is_number(row[c], separator) for row in body) <= len(body)]
-    if filled < 2 or len(texts) > 1:
-        return None
     first = rows[0]
     if len(first) == width - 1 and len({_is_number(name, separator) for name in first}) == 1:
         first = ["", *first]  # R gives the column of words no name at all
-    has_header = (
-        len(rows) > 1 and len(first) == width and _is_header(first[:filled], body[0], texts, separator)
-    )
-    word = texts[0] if texts else 0
-    if has_header and not texts:
-        word = next((c for c in range(filled) if first[c].lower() in NAMES_OF_WORDS - {"index"}), 0)
-    columns = [column for column in range(filled) if column != word]
-    if has_header:
-        columns = _dimensions(source, first, columns)
-    if not columns or columns[-1] - columns[0] >= len(columns):
+    sample = [first, *body] if len(first) == width else body
+    filled = [column for column in range(width) if any(row[column].strip() for row in sample)]
+    texts = [c for c in filled if 2 * sum(_is_number(row[c], separator) for row in body) <= len(body)]
+    if len(filled) < 2 or len(texts) > 1:
         return None
-    sample = [[row[word], *(_plain(row[column], separator) for column in columns)] for row in body]
-    encoded = [[cell.encode(BYTES) for cell in row] for row in sample]
-    return Layout(separator, has_header, width, word, slice(columns[0], columns[-1] + 1), encoded)
+    names = {column: first[column].strip() for column in filled} if len(first) == width else {}
+    has_header = len(rows) > 1 and _is_header(names, body[0], texts, separator)
+    named = [column for column in filled if has_header and names[column].lower() in NAMES_OF_WORDS]
+    word = (texts or named or filled)[0]
+    numbers = [column for column in filled if column != word]
+    if has_header and not (numbers := _dimensions(source, names, body[0], numbers)):
+        return None
+    cells = ([row[word], *(_plain(row[column], separator) for column in numbers)] for row in body)
+    blanks = sorted(set(range(width)).difference(filled))
+    return Layout(separator, has_header, width, word, numbers, blanks, [_encoded(row) for row in cells])
 
 
-def _is_header(first: list[str], second: list[str], texts: list[int], separator: str) -> bool:
+def _encoded(cells: list[str]) -> list[bytes]:
+    return [cell.encode(BYTES) for cell in cells]
+
+
+def _is_header(names: dict[int, str], row: list[str], texts: list[int], separator: str) -> bool:
     """Its names are not numbers, or else they count the columns, as those of pandas do."""
-    names = [name.strip() for column, name in enumerate(first) if column not in texts]
-    numbered = [name for name in names if _is_number(name, separator)]
+    over_numbers = [name for column, name in names.items() if column not in texts]
+    numbered = [float(_plain(name, separator)) for name in over_numbers if _is_number(name, separator)]
     if not numbered:
-        return any(names)
-    if numbered not in ([str(start + n) for n in range(len(numbered))] for start in (0, 1)):
+        return any(over_numbers)
+    if numbered not in (list(range(start, start + len(numbered))) for start in (0, 1)):
         return False
-    others = [name.strip().lower() for name in first if name.strip() not in numbered]
+    others = [name.lower() for name in names.values() if not _is_number(name, separator)]
     if "" in others:
         return True
-    # A first vector that happens to count is rare, and then the next is likely to hold whole numbers too.
-    has_fractions = not all(cell.strip(" -").isdigit() for cell in second if _is_number(cell, separator))
-    return has_fractions and (len(numbered) > 3 or not others or not NAMES_OF_WORDS.isdisjoint(others))
+    # Or it is a first vector that happens to count, and is written as the next one is.
+    stands_out = _are_whole(over_numbers, separator) and not _are_whole(row, separator)
+    return stands_out and (len(numbered) > 3 or not others or not NAMES_OF_WORDS.isdisjoint(others))
 
 
-def _dimensions(source: Source, names: list[str], columns: list[int]) -> list[int]:
+def _are_whole(cells: list[str], separator: str) -> bool:
+    return all(cell.strip(" -").isdigit() for cell in cells if _is_number(cell, separator))
+
+
+def _dimensions(source: Source, names: dict[int, str], row: list[str], columns: list[int]) -> list[int]:
     """Leaves out the row numbers of pandas, and refuses a column such as `count` among d0, d1 and d2."""
-    columns = list(itertools.dropwhile(lambda c: NAME_OF_INDEX.fullmatch(names[c].strip()), columns))
-    stems = [names[column].strip().rstrip("0123456789") for column in columns]
+    columns = [c for c in columns if not (NAME_OF_INDEX.fullmatch(names[c]) and row[c].isdigit())]
+    stems = [NUMBER_TEXT.sub("", names[column]) for column in columns]
     for common, count in Counter(stems).most_common(1):
         if 1 < count < len(stems):
             odd = next(names[c] for c, stem in zip(columns, stems, strict=True) if stem != common)
@@ -127,13 +133,13 @@ def read(source: Source) -> Contents:
     layout = find_layout(source, forced=True)
     if layout is None:
         raise source.error("is not a table with one column of words, and numbers in the others")
-    dim = source.check_dim(layout.numbers.stop - layout.numbers.start, 1)
+    dim = source.check_dim(len(layout.numbers), 1)
     rows = Rows(source.name, dim, 0, source.request)
     records = itertools.islice(_records(_lines(source), layout.separator), layout.has_header, None)
     try:
         while some := list(itertools.islice(records, rows.wanted(NUMBERS_AT_ONCE // 8 // dim + 1))):
             rows.room(len(some))[:] = [_numbers(source, layout, *record) for record in some]
-            labels = [cells[layout.word].encode(BYTES) for _, cells in some]
+            labels = _encoded([cells[layout.word] for _, cells in some])
             rows.add(source.decode(labels, [line for line, _ in some]))
     except csv.Error as error:
         raise source.error(f"{error}; look for a quote that is not closed") from None
@@ -147,9 +153,9 @@ def _lines(source: Source) -> Iterator[str]:
 
 def _numbers(source: Source, layout: Layout, line: int, cells: list[str]) -> Array:
     remedy = "mend or remove the row"
-    if len(cells) != layout.width or any(map(str.strip, cells[max(layout.numbers.stop, layout.word + 1) :])):
+    if len(cells) != layout.width or any(cells[column].strip() for column in layout.blanks):
         raise source.error(f"has {len(cells):,} cells, which do not fit the other rows; {remedy}", line)
-    cells = cells[layout.numbers]
+    cells = list(map(cells.__getitem__, layout.numbers))
     if layout.separator == ";":
         cells = [_plain(cell, ";") for cell in cells]
     with suppress(ValueError):
