@@ -2,6 +2,8 @@
 #define _DARWIN_C_SOURCE
 #include "buffer.h"
 
+#include "parallel.h"
+
 #include <stdlib.h>
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -44,6 +46,28 @@ gv_status gv_buffer_reserve(gv_buffer *buffer, int64_t bytes, int64_t keep) {
 void gv_buffer_free(gv_buffer *buffer) {
     if (buffer->data) release(buffer);
     *buffer = (gv_buffer){NULL, 0};
+}
+
+typedef struct {
+    uint8_t *target;
+    const uint8_t *source;
+    int64_t bytes, offset; /* of the target within its huge page */
+} copy;
+
+enum { HUGE_PAGE_BYTES = 1 << 21 };
+
+static gv_status copy_page(void *context, int index, int thread) {
+    const copy *job = context;
+    const int64_t page = (int64_t)index * HUGE_PAGE_BYTES - job->offset;
+    const int64_t start = GV_MAX(page, 0), stop = GV_MIN(page + HUGE_PAGE_BYTES, job->bytes);
+    (void)thread;
+    if (start < stop) memcpy(job->target + start, job->source + start, (size_t)(stop - start));
+    return GV_OK;
+}
+
+void gv_copy(void *target, const void *source, int64_t bytes, int threads) {
+    copy job = {target, source, bytes, (int64_t)((uintptr_t)target % HUGE_PAGE_BYTES)};
+    gv_parallel_for(copy_page, &job, (int)((job.offset + bytes) / HUGE_PAGE_BYTES + 1), threads);
 }
 
 void gv_discard(void *data, int64_t bytes) {

@@ -14,6 +14,9 @@ typedef struct {
 gv_status gv_buffer_reserve(gv_buffer *buffer, int64_t bytes, int64_t keep);
 void gv_buffer_free(gv_buffer *buffer);
 
+/* memcpy for large arrays. The threads also share the system's work of giving `target` new pages. */
+void gv_copy(void *target, const void *source, int64_t bytes, int threads);
+
 /* Says that private memory will not be read again, so that the system can take its pages back. */
 void gv_discard(void *data, int64_t bytes);
 

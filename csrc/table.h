@@ -7,10 +7,10 @@
 
 #define GV_UNKNOWN (-2)
 
-/* Words of up to 8 bytes are matched without leaving the slot. A length of 0 is a free slot. */
+/* Words of up to 11 bytes are matched without leaving the slot. A tail of 0 is a free slot. */
 typedef struct {
-    uint64_t head;
-    uint32_t length;
+    uint64_t head; /* the first 8 bytes */
+    uint32_t tail; /* 3 more, and above them the length, or 255 if it is more */
     int32_t id;
 } gv_slot;
 
@@ -33,10 +33,10 @@ int64_t gv_table_memory(const gv_table *table);
 void gv_table_find(const gv_table *table, const gv_span *spans, int count, const uint8_t *end, int32_t *ids);
 
 /* Starts to fetch the slot of a word that will soon be added. */
-void gv_table_prefetch(const gv_table *table, gv_span word);
+void gv_table_prefetch(const gv_table *table, gv_span word, const uint8_t *end);
 
 /* The id of a word that is not empty. A new one gets the next id and a count of 0. */
-gv_status gv_table_add(gv_table *table, gv_span word, int32_t *id);
+gv_status gv_table_add(gv_table *table, gv_span word, const uint8_t *end, int32_t *id);
 
 /* Adds `count` packed words and their counts. */
 gv_status gv_table_add_packed(gv_table *table, const uint8_t *text, int64_t length, const int64_t *counts,

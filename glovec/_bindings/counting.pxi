@@ -1,3 +1,6 @@
+cdef extern from "buffer.h" nogil:
+    void gv_copy(void *, const void *, int64_t, int)
+
 cdef extern from "positions.h" nogil:
     gv_status gv_count_words(gv_layout, const int32_t *, int64_t, int, uint32_t *)
     gv_status gv_list_positions(gv_layout, const int32_t *, int64_t, int, int, int, uint32_t *,
@@ -29,6 +32,12 @@ cdef extern from "count.h" nogil:
     void gv_count_scratch_free(gv_count_scratch *)
     gv_status gv_count(const gv_shard *, gv_count_output *)
     gv_status gv_merge(gv_run *, int, int, gv_count_output *)
+
+
+def copy_ids(const int32_t[::1] ids, int32_t[::1] out, int threads):
+    require(ids.shape[0] <= out.shape[0])
+    with nogil:
+        gv_copy(&out[0], &ids[0], 4 * ids.shape[0], threads)
 
 
 cdef class Index:

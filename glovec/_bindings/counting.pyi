@@ -1,6 +1,8 @@
 from glovec._matrix.tiles import Layout
 from glovec._types import Array
 
+def copy_ids(ids: Array, out: Array, threads: int) -> None: ...
+
 class Index:
     """Where the words stand in ids[start:stop]. The ids begin and end with a break."""
 

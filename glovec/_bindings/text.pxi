@@ -5,12 +5,17 @@ cdef extern from "Python.h":
 cdef extern from "common.h":
     void GV_PREFETCH(const void *)
 
+cdef extern from "ascii.h" nogil:
+    int64_t gv_thin_ascii(const uint8_t *, int64_t, uint8_t *)
+
 cdef extern from "tokens.h" nogil:
     enum:
         GV_TOKEN_END, GV_DOCUMENT_END, GV_MAX_SPANS, GV_MAX_TOKEN_BYTES
         GV_BREAK, GV_IN_WORD, GV_CASED
     ctypedef enum gv_rule:
         GV_PACKED, GV_WHITESPACE, GV_WORDS
+    ctypedef enum gv_unknowns:
+        GV_DROP, GV_LEARN, GV_KEEP_PLACE
     ctypedef struct gv_span:
         pass
     ctypedef struct gv_splitter:
@@ -19,23 +24,24 @@ cdef extern from "tokens.h" nogil:
         const uint32_t *entries
         int64_t count
     ctypedef struct gv_table:
-        gv_buffer counts
         int32_t size
     ctypedef struct gv_tokenizer:
         gv_table table
         int64_t too_long
     gv_splitter gv_split_start(const uint8_t *, int64_t, gv_rule)
     int gv_split_next(gv_splitter *, gv_span *)
-    int64_t gv_table_memory(const gv_table *)
     void gv_table_find(const gv_table *, const gv_span *, int, const uint8_t *, int32_t *)
     gv_status gv_table_add_packed(gv_table *, const uint8_t *, int64_t, const int64_t *, int64_t)
     void gv_table_hashes(const gv_table *, uint16_t *)
     int64_t gv_table_pack(const gv_table *, const int32_t *, int64_t, uint8_t *)
     void gv_tokenizer_free(gv_tokenizer *)
+    int64_t gv_tokenizer_memory(const gv_tokenizer *)
+    void gv_tokenizer_counts(const gv_tokenizer *, int64_t *)
     gv_status gv_tokenize(gv_tokenizer *, const uint8_t *, int64_t, gv_rule, const gv_letters *,
-                          int, int, int32_t *, int64_t *)
-    int64_t gv_renumber(const int32_t *, int64_t, const int32_t *, int64_t, int32_t *)
+                          gv_unknowns, int, int32_t *, int64_t *)
+    int64_t gv_renumber(const int32_t *, int64_t, const int32_t *, int64_t, int, int32_t *)
 
+DROP, LEARN, KEEP_PLACE = <int>GV_DROP, <int>GV_LEARN, <int>GV_KEEP_PLACE
 PACKED, WHITESPACE, WORDS = <int>GV_PACKED, <int>GV_WHITESPACE, <int>GV_WORDS
 TOKEN_END, BREAK, MAX_TOKEN_BYTES = GV_TOKEN_END, GV_BREAK, GV_MAX_TOKEN_BYTES
 IN_WORD, CASED = GV_IN_WORD, GV_CASED
@@ -99,6 +105,11 @@ def pack(items, bint of_tokens):
     return packer.data[:packer.length] if packer.length else b"", bounds
 
 
+def thin_ascii(const uint8_t[::1] text):
+    cdef uint8_t[::1] out = np.empty(text.shape[0], np.uint8)
+    return (<char *>&out[0])[:gv_thin_ascii(&text[0], text.shape[0], &out[0])] if text.shape[0] else b""
+
+
 def unpack(const uint8_t[::1] packed):
     cdef list words = []
     cdef Py_ssize_t i, start = 0
@@ -120,7 +131,7 @@ cdef class Table:
 
     @property
     def nbytes(self):
-        return gv_table_memory(&self.state.table)
+        return gv_tokenizer_memory(&self.state)
 
     @property
     def too_long(self):
@@ -151,8 +162,7 @@ cdef class Table:
     def counts(self):
         result = np.empty(len(self), np.int64)
         cdef int64_t[::1] counts = result
-        if counts.shape[0]:
-            memcpy(&counts[0], self.state.table.counts.data, 8 * counts.shape[0])
+        gv_tokenizer_counts(&self.state, &counts[0])
         return result
 
     def hashes(self):
@@ -172,7 +182,7 @@ cdef class Table:
             gv_table_pack(&self.state.table, &ids[0], ids.shape[0], &packed[0])
         return result
 
-    def tokenize(self, const uint8_t[::1] text, int rule, const uint32_t[::1] letters, bint learn,
+    def tokenize(self, const uint8_t[::1] text, int rule, const uint32_t[::1] letters, int unknowns,
                  int threads, int32_t[::1] ids):
         require(ids.shape[0] >= text.shape[0] and threads > 0)
         cdef gv_letters characters = to_letters(letters, rule == GV_WORDS)
@@ -180,15 +190,15 @@ cdef class Table:
         cdef gv_status status
         with nogil:
             status = gv_tokenize(&self.state, &text[0], text.shape[0], <gv_rule>rule, &characters,
-                                 learn, threads, &ids[0], &count)
+                                 <gv_unknowns>unknowns, threads, &ids[0], &count)
         check(status)
         return count
 
 
-def renumber(const int32_t[::1] ids, const int32_t[::1] new_ids, int32_t[::1] out):
+def renumber(const int32_t[::1] ids, const int32_t[::1] new_ids, int32_t[::1] out, int threads):
     require(out.shape[0] >= ids.shape[0])
     cdef int64_t count
     with nogil:
-        count = gv_renumber(&ids[0], ids.shape[0], &new_ids[0], new_ids.shape[0], &out[0])
+        count = gv_renumber(&ids[0], ids.shape[0], &new_ids[0], new_ids.shape[0], threads, &out[0])
     require(count >= 0)
     return count

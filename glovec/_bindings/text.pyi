@@ -2,6 +2,9 @@ from typing import Any
 
 from glovec._types import Array, Buffer
 
+DROP: int
+LEARN: int
+KEEP_PLACE: int
 PACKED: int
 WHITESPACE: int
 WORDS: int
@@ -14,6 +17,7 @@ CASED: int
 def pack(items: list[Any], of_tokens: bool) -> tuple[bytes, Array]:
     """Strings, or lists of tokens less the blank ones, as packed text with each item's bounds."""
 
+def thin_ascii(text: Buffer) -> bytes: ...
 def unpack(packed: Buffer) -> list[str]: ...
 
 class Table:
@@ -30,7 +34,7 @@ class Table:
     def hashes(self) -> Array: ...
     def words(self, ids: Array) -> Array: ...
     def tokenize(
-        self, text: Buffer, rule: int, letters: Array | None, learn: bool, threads: int, ids: Array
+        self, text: Buffer, rule: int, letters: Array | None, unknowns: int, threads: int, ids: Array
     ) -> int: ...
 
-def renumber(ids: Array, new_ids: Array, out: Array) -> int: ...
+def renumber(ids: Array, new_ids: Array, out: Array, threads: int) -> int: ...

@@ -60,10 +60,10 @@ class Shard(NamedTuple):
     is_whole_corpus: bool
 
 
-def shards(chunks: Iterable[Array], window: int, expected: int, memory: int) -> Iterator[Shard]:
+def shards(chunks: Iterable[Array], window: int, expected: int, resources: Resources) -> Iterator[Shard]:
     """Each shard is written over by the next."""
     least = 4 * window + 16
-    most = max(least, min(int(memory * IDS_SHARE) // 4, MAX_SHARD_IDS))
+    most = max(least, min(int(resources.memory * IDS_SHARE) // 4, MAX_SHARD_IDS))
     ids = allocate(min(most, max(least, expected)), np.int32)
     ids[0] = _core.BREAK
     start = filled = 1
@@ -72,7 +72,7 @@ def shards(chunks: Iterable[Array], window: int, expected: int, memory: int) -> 
             if filled == len(ids) - 1 and len(ids) < most:
                 # Copying a large one would hold it twice.
                 grown = allocate(most if 16 * len(ids) > most else 4 * len(ids), np.int32)
-                grown[:filled] = ids[:filled]
+                _core.copy_ids(ids[:filled], grown, resources.threads)
                 ids = grown
             elif filled == len(ids) - 1:
                 ids[filled] = _core.BREAK
@@ -80,7 +80,7 @@ def shards(chunks: Iterable[Array], window: int, expected: int, memory: int) -> 
                 ids[1 : 1 + 2 * window] = ids[filled - 2 * window : filled]
                 start, filled = 1 + window, 1 + 2 * window
             taken = min(len(chunk), len(ids) - 1 - filled)
-            ids[filled : filled + taken] = chunk[:taken]
+            _core.copy_ids(chunk[:taken], ids[filled:], resources.threads)
             chunk, filled = chunk[taken:], filled + taken
     ids[filled] = _core.BREAK
     yield Shard(ids[: filled + 1], start, filled, start == 1)
@@ -90,7 +90,9 @@ class ShardCounter:
     def __init__(self, layout: Layout, window: Window, resources: Resources, bar: Bar) -> None:
         self._layout, self._window, self._resources, self._bar = layout, window, resources, bar
         self._room = resources.memory * SUMS_SHARE
-        self._threads = max(1, min(resources.threads, int(self._room / 4) // (BYTES_PER_WORD_AND_THREAD * layout.words)))
+        self._threads = max(
+            1, min(resources.threads, int(self._room / 4) // (BYTES_PER_WORD_AND_THREAD * layout.words))
+        )
 
     def _sums_at_most(self, index: _core.Index) -> Array:
         pairs = index.occurrences.astype(np.int64) * self._window.neighbours
@@ -143,7 +145,7 @@ def count_pairs(
     merger = Merger(layout, resources, real_sums=False)
     with resources.bar("counting", expected, " tokens") as bar:
         counter = ShardCounter(layout, window, resources, bar)
-        for whole in shards(chunks, window.size, 2 * (expected or 0) + 4096, resources.memory):
+        for whole in shards(chunks, window.size, 2 * (expected or 0) + 4096, resources):
             for shard, index in counter.indexed(whole):
                 if shard.is_whole_corpus:
                     working = 1.3 * shard.ids.nbytes + resources.memory * (SUMS_SHARE + 0.08)

@@ -88,7 +88,13 @@ def _check_fits(size: float, resources: Resources) -> None:
 def in_order(counted: Counted, max_size: int | None) -> Counted:
     """Stanford's order: by falling count, then as C strings of signed bytes."""
     words, counts = counted
-    keys = [(word + b"\0").translate(SIGNED_ORDER) for word in words]
-    order = np.array(sorted(range(len(words)), key=keys.__getitem__), np.intp)
-    order = order[np.argsort(-counts[order], kind="stable")][:max_size]
+    # With their signs flipped, the first eight bytes sort as one number, and settle nearly all.
+    heads = np.array(words, "S8").view(">u8") ^ np.uint64(0x8080808080808080)
+    order = np.argsort(heads)
+    order = order[np.argsort(-counts[order], kind="stable")]
+    is_tied = (np.diff(heads[order]) == 0) & (np.diff(counts[order]) == 0)
+    for start, last in np.flatnonzero(np.diff(is_tied, prepend=False, append=False)).reshape(-1, 2).tolist():
+        tied = order[start : last + 1].tolist()
+        order[start : last + 1] = sorted(tied, key=lambda i: (words[i] + b"\0").translate(SIGNED_ORDER))
+    order = order[:max_size]
     return [words[i] for i in order.tolist()], counts[order]

@@ -13,7 +13,7 @@ import numpy as np
 from glovec import _core
 from glovec._errors import warn
 from glovec._runtime.resources import Resources
-from glovec._runtime.storage import Shelf, Stored, allocate
+from glovec._runtime.storage import HUGE_PAGE_BYTES, Shelf, Stored, allocate
 from glovec._text.corpus import Chunk, Corpus
 from glovec._text.spelling import composed, letters
 from glovec._text.tallies import HASH_GROUPS, Frequent, Tally, WordChoice, frequent_words
@@ -25,6 +25,7 @@ OnIds = Callable[[Iterator[Array], Resources], Result]
 # A table takes twice its size while it grows or is shelved.
 TABLE_SHARE = 1 / 4
 SHELF_SHARE = 1 / 16
+ROOM_SHARE, MAX_ROOM_IDS = 1 / 64, 1 << 22
 
 
 @dataclass
@@ -36,15 +37,39 @@ class Segment:
     chunks: list[Stored]
 
 
-def _tokenize(chunk: Chunk, table: _core.Table, learn: bool, threads: int, room: Array) -> Array:
-    text, characters = (composed(chunk.text), letters()) if chunk.rule == _core.WORDS else (chunk.text, None)
-    if len(room) < len(text):
-        room = allocate(len(text), np.int32)
-    return room[: table.tokenize(text, chunk.rule, characters, learn, threads, room)]
+class _Room:
+    """Gathers the ids of chunks until there are enough to share among many threads."""
 
+    def __init__(self, unknowns: int, resources: Resources) -> None:
+        self._unknowns, self._threads = unknowns, resources.threads
+        self._enough = min(resources.memory * ROOM_SHARE // 4, MAX_ROOM_IDS)
+        self._ids, self._filled = np.empty(0, np.int32), 0
 
-def _room_for_ids() -> Array:
-    return allocate(1 << 22, np.int32)
+    def add(self, chunk: Chunk, table: _core.Table) -> None:
+        is_prose = chunk.rule == _core.WORDS
+        text, characters = (composed(chunk.text), letters()) if is_prose else (chunk.text, None)
+        if len(self._ids) < self._filled + len(text):
+            earlier = self._ids[: self._filled]
+            self._ids = allocate(int(self._enough) + max(len(text), int(self._enough)), np.int32)
+            self._ids[: self._filled] = earlier
+        free = self._ids[self._filled :]
+        self._filled += table.tokenize(text, chunk.rule, characters, self._unknowns, self._threads, free)
+
+    @property
+    def is_full(self) -> bool:
+        return self._filled >= self._enough
+
+    def take(self) -> Array:
+        """The ids so far, which the next ones write over."""
+        ids, self._filled = self._ids[: self._filled], 0
+        return ids
+
+    def shelve(self, shelf: Shelf) -> Stored:
+        ids = self.take()
+        if ids.nbytes < 4 * HUGE_PAGE_BYTES or not shelf.has_room(ids.nbytes):
+            return shelf.put(ids, borrowed=True)
+        self._ids = np.empty(0, np.int32)
+        return shelf.put(ids)
 
 
 def _warn_of_long_tokens(count: int) -> None:
@@ -55,17 +80,19 @@ def _warn_of_long_tokens(count: int) -> None:
 def _scan(chunks: Iterable[Chunk], resources: Resources, *, keep_ids: bool) -> list[Segment]:
     shelf = Shelf(resources.memory * SHELF_SHARE, resources.temp_dir)
     segments: list[Segment] = []
-    table, room, too_long = _core.Table(), _room_for_ids(), 0
+    table, room, too_long = _core.Table(), _Room(_core.LEARN, resources), 0
     kept: list[Stored] = []
     for chunk in chunks:
         if table.nbytes > resources.memory * TABLE_SHARE:
-            segments.append(_shelve(table, kept, shelf))
+            segments.append(_shelve(table, [*kept, room.shelve(shelf)], shelf))
             table, kept, too_long = _core.Table(), [], too_long + table.too_long
-        ids = _tokenize(chunk, table, True, resources.threads, room)
-        if keep_ids:
-            kept.append(shelf.put(ids, borrowed=True))
+        room.add(chunk, table)
+        if not keep_ids:
+            room.take()
+        elif room.is_full:
+            kept.append(room.shelve(shelf))
     _warn_of_long_tokens(too_long + table.too_long)
-    return [*segments, _shelve(table, kept, shelf)]
+    return [*segments, _shelve(table, [*kept, room.shelve(shelf)], shelf)]
 
 
 def _shelve(table: _core.Table, chunks: list[Stored], shelf: Shelf) -> Segment:
@@ -87,7 +114,9 @@ def table_of(words: Iterable[str]) -> _core.Table:
     return table
 
 
-def _renumbered(segments: list[Segment], vocabulary: _core.Table, keep_places: bool) -> Iterator[Array]:
+def _renumbered(
+    segments: list[Segment], vocabulary: _core.Table, keep_places: bool, threads: int
+) -> Iterator[Array]:
     """The corpus in the vocabulary's ids. Empties `segments`, to free their memory as it goes."""
     while segments:
         segment = segments.pop(0)
@@ -96,17 +125,20 @@ def _renumbered(segments: list[Segment], vocabulary: _core.Table, keep_places: b
         if keep_places:
             new_ids[new_ids < 0] = len(vocabulary)
         chunks = segment.chunks[::-1]
-        room = np.empty(max(map(len, chunks), default=0), np.int32)
+        room = allocate(max(map(len, chunks)), np.int32)
         del segment
         while chunks:
-            yield room[: _core.renumber(chunks.pop().read(), new_ids, room)]
+            yield room[: _core.renumber(chunks.pop().read(), new_ids, room, threads)]
 
 
-def _looked_up(chunks: Iterable[Chunk], vocabulary: _core.Table, threads: int) -> Iterator[Array]:
+def _looked_up(
+    chunks: Iterable[Chunk], vocabulary: _core.Table, keep_places: bool, resources: Resources
+) -> Iterator[Array]:
     """The corpus in the vocabulary's ids, straight from its text."""
-    room = _room_for_ids()
+    room = _Room(_core.KEEP_PLACE if keep_places else _core.DROP, resources)
     for chunk in chunks:
-        yield _tokenize(chunk, vocabulary, False, threads, room)
+        room.add(chunk, vocabulary)
+        yield room.take()
     _warn_of_long_tokens(vocabulary.too_long)
 
 
@@ -162,6 +194,8 @@ class TokenIds:
             self._segments = _scan(self._corpus.chunks(self._resources), self._resources, keep_ids=True)
         if self._segments:
             segments = list(self._segments) if again else self._segments
-            return numbering.rewrite(_renumbered(segments, table, numbering.keeps_places))
+            return numbering.rewrite(
+                _renumbered(segments, table, numbering.keeps_places, self._resources.threads)
+            )
         chunks = self._corpus.chunks(self._resources)
-        return numbering.rewrite(_looked_up(chunks, table, self._resources.threads))
+        return numbering.rewrite(_looked_up(chunks, table, numbering.keeps_places, self._resources))
