@@ -5,7 +5,7 @@
 #include "buffer.h"
 #include "parallel.h"
 
-enum { NARROWEST = 3, WIDEST = 6, KEYS_PER_CHARACTER = 5 };
+enum { NARROWEST = 3, WIDEST = 6, SHORTEST_STEM = 4, LONGEST_ENDING = 5, KEYS_PER_CHARACTER = 5 };
 enum { WORD_START = 0x110000, WORD_END, BLANK, NOTHING }; /* past the last code point */
 
 GV_INLINE uint64_t extended(uint64_t key, uint32_t code) {
@@ -52,6 +52,13 @@ static uint64_t edited(const uint32_t *word, int length, int start, int stop, ui
     return key;
 }
 
+static int stem_keys(const uint32_t *word, int length, uint64_t *keys) {
+    int cut = 0;
+    for (; cut <= LONGEST_ENDING && length - cut >= SHORTEST_STEM; cut++)
+        keys[cut] = edited(word, length, length - cut, length, NOTHING, NOTHING);
+    return cut;
+}
+
 static int slip_keys(const uint32_t *word, int length, gv_key_kind kind, uint64_t *keys) {
     int count = 0;
     if (kind != GV_SLIPS_OF_CHARACTER) keys[count++] = edited(word, length, 0, 0, NOTHING, NOTHING);
@@ -79,8 +86,10 @@ void gv_spelling_keys(const gv_spellings *words, gv_key_kind kind, uint64_t *key
         const uint32_t *word = words->codes + words->bounds[i];
         const int length = (int)GV_MIN(words->bounds[i + 1] - words->bounds[i], GV_MAX_SPELLING);
         uint64_t *next = keys + key_bounds[i];
-        key_bounds[i + 1] = key_bounds[i] + (kind == GV_NGRAMS ? ngram_keys(word, length, next)
-                                                               : slip_keys(word, length, kind, next));
+        const int count = kind == GV_NGRAMS  ? ngram_keys(word, length, next)
+                          : kind == GV_STEMS ? stem_keys(word, length, next)
+                                             : slip_keys(word, length, kind, next);
+        key_bounds[i + 1] = key_bounds[i] + count;
     }
 }
 

@@ -13,6 +13,8 @@ typedef enum {
     /* The distinct n-grams of the word between two marks that are 3 to 6 letters wide, the marks
        included. A character that stands for a syllable is as wide as two or three letters. */
     GV_NGRAMS,
+    /* The word less its last 0, 1, ... 5 characters, as long as 4 are left. */
+    GV_STEMS,
     /* The word, and the word with a blank in place of each character. */
     GV_PATTERNS,
     /* Those keys of GV_PATTERNS that another word has if one slip turns it into this one: */

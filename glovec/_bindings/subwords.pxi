@@ -2,7 +2,7 @@ cdef extern from "subwords.h" nogil:
     enum:
         GV_FIT_COLUMNS, GV_MAX_SPELLING
     ctypedef enum gv_key_kind:
-        GV_NGRAMS, GV_PATTERNS, GV_SLIPS_OF_ORDER, GV_SLIPS_OF_CHARACTER
+        GV_NGRAMS, GV_STEMS, GV_PATTERNS, GV_SLIPS_OF_ORDER, GV_SLIPS_OF_CHARACTER
     ctypedef struct gv_spellings:
         const uint32_t *codes
         const int64_t *bounds
@@ -23,7 +23,7 @@ cdef extern from "subwords.h" nogil:
         int64_t visits
     gv_status gv_fit_ngrams(const gv_ngram_fit *, int64_t, int64_t, int, float *)
 
-NGRAMS, PATTERNS = <int>GV_NGRAMS, <int>GV_PATTERNS
+NGRAMS, STEMS, PATTERNS = <int>GV_NGRAMS, <int>GV_STEMS, <int>GV_PATTERNS
 SLIPS_OF_ORDER, SLIPS_OF_CHARACTER = <int>GV_SLIPS_OF_ORDER, <int>GV_SLIPS_OF_CHARACTER
 FIT_COLUMNS, MAX_SPELLING = GV_FIT_COLUMNS, GV_MAX_SPELLING
 
@@ -31,7 +31,8 @@ FIT_COLUMNS, MAX_SPELLING = GV_FIT_COLUMNS, GV_MAX_SPELLING
 def spelling_keys(const uint32_t[::1] codes, const int64_t[::1] bounds, int kind):
     require_bounds(bounds, codes.shape[0], 0)
     cdef gv_spellings words = gv_spellings(&codes[0], &bounds[0], bounds.shape[0] - 1)
-    result = np.empty(gv_most_keys(words.count, codes.shape[0]), np.uint64), np.empty(words.count + 1, np.int64)
+    room = gv_most_keys(words.count, codes.shape[0])
+    result = np.empty(room, np.uint64), np.empty(words.count + 1, np.int64)
     cdef uint64_t[::1] keys = result[0]
     cdef int64_t[::1] key_bounds = result[1]
     with nogil:
@@ -58,7 +59,8 @@ def fit_ngrams(const int32_t[::1] ids, const int64_t[::1] bounds, const float[:,
                const int32_t[::1] order, int64_t first_column, int threads, float[:, ::1] ngram_vectors):
     require_bounds(bounds, ids.shape[0], 0)
     require(bounds.shape[0] - 1 == vectors.shape[0] == scales.shape[0] == ridges.shape[0])
-    require(0 <= first_column <= centre.shape[0] - ngram_vectors.shape[1] and centre.shape[0] == vectors.shape[1])
+    require(centre.shape[0] == vectors.shape[1])
+    require(0 <= first_column <= centre.shape[0] - ngram_vectors.shape[1])
     require(not ids.shape[0] or np.asarray(ids).view(np.uint32).max() < ngram_vectors.shape[0])
     require(not order.shape[0] or np.asarray(order).view(np.uint32).max() < vectors.shape[0])
     cdef gv_ngram_fit fit = gv_ngram_fit(

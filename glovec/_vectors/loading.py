@@ -50,8 +50,8 @@ def load_vectors(
     path : path
         The file. All but a native one may be compressed.
     format : str, optional
-        "glove", "word2vec", "word2vec-binary", "fasttext" or "native". By default it is told from
-        the content.
+        "glove", "word2vec", "word2vec-binary", "table" (CSV or TSV), "fasttext" or "native". By
+        default it is told from the content.
     limit : int, optional
         Reads only so many of the first rows.
     words : list of str, optional

@@ -8,13 +8,14 @@ import numpy as np
 
 from glovec._errors import check_choice, check_integer
 from glovec._text.phrases import joined
+from glovec._text.tokenizers import forms_of
 from glovec._text.word_lists import UnknownWordError, as_words, index_of
 from glovec._types import Array
 from glovec._vectors.contents import Contents
 from glovec._vectors.nearest import inverse_norms, unit
-from glovec._vectors.subwords.keys import slices_of
+from glovec._vectors.subwords.keys import folded, slices_of
+from glovec._vectors.subwords.relatives import Relatives
 from glovec._vectors.subwords.tables import NGrams
-from glovec._vectors.subwords.typos import Typos
 
 Key: TypeAlias = "str | int | np.integer[Any]"
 KEY_TYPES = (str, int, np.integer)
@@ -53,8 +54,8 @@ class Lookups:
         return inverse_norms(self._vectors)
 
     @functools.cached_property
-    def _typos(self) -> Typos:
-        return Typos(contents_of(self))
+    def _relatives(self) -> Relatives:
+        return Relatives(contents_of(self))
 
     def __len__(self) -> int:
         return len(self.index_to_key)
@@ -169,7 +170,7 @@ def row_of(vectors: Lookups, key: Key) -> int | None:
     index = vectors.key_to_index
     if key in index:
         return index[key]
-    forms = (key, key.lower()) if vectors.tokenizer in ("words", "unicode") else (key,)
+    forms = (key, *forms_of(key, vectors.tokenizer))
     return next((index[one] for form in forms for one in (form, _as_phrase(form)) if one in index), None)
 
 
@@ -180,9 +181,9 @@ def guess_rows(vectors: Lookups, words: list[str], threads: int = 1) -> tuple[Ar
         return rows, found
     for some in slices_of(words):
         if isinstance(vectors._subwords, NGrams):
-            spellings = list(map(_as_phrase, words[some]))
+            spellings = folded(list(map(_as_phrase, words[some])))
             guesses, found[some] = vectors._subwords.build(spellings, threads)
-            rows[some] = vectors._typos.mend(spellings, guesses)
+            rows[some] = vectors._relatives.refine(spellings, guesses)
         else:
             rows[some], found[some] = vectors._subwords.build(words[some], threads)
     return rows, found

@@ -90,9 +90,6 @@ class Best:
         self._queries, self._count, self._offered = queries, count, 0
         self._groups: dict[int, _Candidates] = {}
 
-    def widen(self, count: int) -> None:
-        self._count = count
-
     def offer(self, scores: Array, first_row: int, first_query: int = 0) -> None:
         if self._count and scores.size:
             group = self._groups.setdefault(first_query, _Candidates(len(scores)))

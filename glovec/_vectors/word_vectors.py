@@ -164,7 +164,7 @@ class WordVectors(Comparisons):
         ValueError
             If the format cannot hold one of the words, or float16 the numbers.
         """
-        write_vectors(path, contents_of(self), format, digits)
+        write_vectors(path, contents_of(self), format, digits, dtype)
 
     def to_gensim(self) -> Any:
         """A copy of the words, vectors and counts as gensim's KeyedVectors, which has no subwords."""

@@ -1,12 +1,13 @@
 """WordVectors, and the evaluations, beside gensim."""
 
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 
-from glovec import WordVectors, load_vectors
+from glovec import GlovecWarning, WordVectors, load_vectors
 from glovec._vectors import nearest
 
 
@@ -42,6 +43,8 @@ def test_files_pass_both_ways(folder, rng, suffix, packing):
         {"positive": ["t1w1", "t2w1"], "negative": ["t1w5"], "topn": 25},
         {"positive": [("t1w1", 2.0), "c0"], "negative": "c1", "restrict_vocab": 40},
         {"negative": ["t1w1"]},
+        {"positive": ["t1w1", 12], "clip_start": 10, "clip_end": 60},
+        {"positive": "t1w1", "clip_start": 10, "restrict_vocab": 30},
         {"positive": [np.arange(20, dtype=np.float32), "c0"]},
         {"positive": 3, "topn": 0},
     ],
@@ -106,3 +109,154 @@ def test_zero_and_huge_vectors():
 def test_bad_arguments(words, matrix, message):
     with pytest.raises(ValueError, match=message):
         WordVectors(words, matrix)
+
+
+@pytest.mark.filterwarnings("ignore:Call to deprecated")
+def test_distances_and_ranks(vectors, theirs):
+    some = ["t1w2", "c0", "t3w1"]
+    for name, *arguments in (
+        ("distance", "c0", "c1"),
+        ("distances", "t1w1"),
+        ("distances", vectors["t1w1"], some),
+        ("get_normed_vectors",),
+        ("rank", "t1w1", "t2w1"),
+        ("rank", "t1w1", "t1w1"),
+        ("get_mean_vector", [*some, "absent"]),
+        ("get_mean_vector", [vectors["c1"], "absent", "c0"], [2, 5, -1], False),
+        ("get_mean_vector", some, None, True, True),
+        ("get_mean_vector", ["absent"]),
+        ("most_similar_cosmul", some[:2], some[2:], None),
+    ):
+        found, expected = (getattr(one, name)(*arguments) for one in (vectors, theirs))
+        np.testing.assert_allclose(found, expected, atol=1e-5, rtol=1e-4, err_msg=name)
+    for name, *arguments in (
+        ("closer_than", "t1w1", "t2w1"),
+        ("most_similar_to_given", "t1w1", some),
+        ("get_index", "absent", -7),
+        ("get_index", "t1w1", 0),
+        *(("has_index_for", key) for key in ("c0", "absent", 3, -1, len(vectors))),
+    ):
+        assert getattr(vectors, name)(*arguments) == getattr(theirs, name)(*arguments)
+    assert_same(vectors.similar_by_key("c0", 3, 50), theirs.similar_by_key("c0", 3, 50))
+    assert_same(vectors.most_similar_cosmul(some[:2], "t3w1"), theirs.most_similar_cosmul(some[:2], "t3w1"))
+    assert {word for word, _ in vectors.most_similar_cosmul(0, restrict_vocab=4)} == set(list(vectors)[1:4])
+    with pytest.raises(KeyError, match="absent"):
+        vectors.get_mean_vector(["c0", "absent"], ignore_missing=False)
+
+
+def test_a_list_of_floats_is_a_vector_and_an_integer_is_a_row():
+    vectors = WordVectors(["1", "0", "7"], [[1, 0], [1, 2], [0, 1]])
+    for query in ([0.1, 0.2], [[0.1, 0.2]], (1, 2.0), [([0.1, 0.2], 3)]):
+        assert_same(vectors.most_similar(query, topn=1), [("0", 1)])
+    assert vectors[0].tolist() == vectors["1"].tolist() == [1, 0]
+    assert [word for word, _ in vectors.most_similar([0, 1])] == ["7"]
+    with pytest.raises(ValueError, match=r"shape \(2,\), not \(3,\)"):
+        vectors.most_similar([0.1, 0.2, 0.3])
+    with pytest.raises(TypeError, match="a word, a vector or a"):
+        vectors.most_similar(("7", 0.5))
+
+
+def test_among(vectors, theirs):
+    among = ["t2w1", "absent", "t1w1", "t1w2", "t2w1", 0]
+    allowed = {"t2w1", "t1w2", vectors.index_to_key[0]}
+    expected = [one for one in theirs.most_similar("t1w1", topn=len(vectors)) if one[0] in allowed]
+    assert_same(vectors.most_similar("t1w1", among=iter(among)), expected)
+    assert_same(vectors.most_similar_batch(["c0", "t1w1"], 2, among=among)[1], expected[:2])
+    assert vectors.most_similar("t1w1", topn=None, among=among)[1:3] == pytest.approx([0, 1])
+    assert vectors.most_similar("t1w1", among=[]) == []
+    with pytest.warns(GlovecWarning, match="absent"):
+        assert vectors.most_similar("t1w1", among=["absent"]) == []
+    with pytest.raises(ValueError, match="either"):
+        vectors.most_similar("t1w1", among=among, restrict_vocab=5)
+
+
+@pytest.mark.parametrize("count", [1, 7, 150, 10**9])
+def test_the_best_rows_against_a_sort(rng, monkeypatch, count):
+    monkeypatch.setattr(nearest, "SCORES_AT_ONCE", 120)
+    monkeypatch.setattr(nearest, "QUERIES_AT_ONCE", 4)
+    queries, matrix = (rng.integers(-3, 4, (size, 3)).astype(np.float32) for size in (9, 400))  # many ties
+    queries[0] = 0
+    best = nearest.Best(len(queries), count)
+    for start in (0, 200):
+        best.search(queries, matrix[start : start + 200], np.ones(200, np.float32), start)
+    order = np.argsort(-(queries @ matrix.T), axis=1, kind="stable")[:, :count]
+    np.testing.assert_array_equal(best.rows, order)
+    np.testing.assert_array_equal(best.scores, np.take_along_axis(queries @ matrix.T, order, axis=1))
+
+
+def test_a_matrix_for_an_embedding_layer(rng):
+    vectors = WordVectors([f"w{n}" for n in range(500)], rng.normal([9, 0], [1, 5], (500, 2)))
+    first = vectors["w0"].tolist()
+    assert vectors.matrix(["<pad>", "w0", "w0"]).tolist() == [[0, 0], first, first]
+    assert vectors.matrix({"w0": 2, "new": 1}).tolist() == [[0, 0], [0, 0], first]
+    assert vectors.matrix([]).shape == (0, 2) and vectors.matrix(["w0"]).flags.writeable
+    new = [f"new{n}" for n in range(500)]
+    drawn = vectors.matrix(new, "random")
+    np.testing.assert_allclose([drawn.mean(axis=0), drawn.std(axis=0)], [[9, 0], [1, 5]], atol=0.6)
+    assert vectors.matrix(["w0", "new7"], "random").tolist() == [first, drawn[7].tolist()]
+    assert vectors.matrix(["new7"], "random", seed=1).tolist() != [drawn[7].tolist()]
+    with pytest.raises(KeyError, match="new0"):
+        vectors.matrix(["w0", *new], "error")
+
+
+def test_words_as_users_write_them(folder):
+    words = ["wien", "new_york", "café", "los_angeles"]
+    vectors = WordVectors(words, np.eye(4) + 1, tokenizer="words", phrases=["new york"])
+    for typed, row in (("Wien", 0), ("New  York", 1), ("CAFE\u0301", 2)):
+        assert vectors.get_index(typed) == row and typed not in vectors
+        assert vectors.most_similar(typed) == vectors.most_similar(row)
+    vectors.save("v.safetensors")
+    vectors.save("v.txt")
+    assert load_vectors("v.safetensors").phrases == pickle.loads(pickle.dumps(vectors)).phrases
+    assert load_vectors("v.safetensors", limit=2).phrases == (("new", "york"),)
+    assert load_vectors("v.safetensors", limit=1).phrases == load_vectors("v.txt").phrases == ()
+    assert load_vectors("v.txt", phrases=True).phrases == (("new", "york"), ("los", "angeles"))
+    assert load_vectors("v.txt").get_index("los angeles") == 3
+
+
+def test_counts_in_a_series_go_by_word(folder):
+    pandas = pytest.importorskip("pandas")
+    counts = pandas.Series(["dog", "eel", "dog", "cat", "dog", "eel"]).value_counts()
+    vectors = WordVectors(["cat", "dog", "fox"], np.eye(3), counts=counts)
+    vectors.save("v.txt")
+    assert vectors.counts.tolist() == load_vectors("v.txt", counts=counts).counts.tolist() == [1, 3, 0]
+    assert WordVectors(["a", "b"], np.eye(2), counts=pandas.Series([5, 8])).counts.tolist() == [5, 8]
+
+
+@pytest.mark.filterwarnings("ignore:Adding single vectors")
+@pytest.mark.parametrize("repeat", ["", "b 9 9\n"])
+@pytest.mark.parametrize("adding", [None, "add_vector", "__setitem__"])
+def test_keyed_vectors_that_were_changed(folder, repeat, adding):
+    Path("v.txt").write_text(f"a 1 2\nb 3 4\n{repeat}c 5 6\n")
+    theirs = KeyedVectors.load_word2vec_format("v.txt", no_header=True)
+    if adding:
+        getattr(theirs, adding)("<pad>", np.zeros(2))
+    ours = WordVectors.from_gensim(theirs)
+    assert ours.index_to_key == ["a", "b", "c", "<pad>"][: 3 + bool(adding)] and ours.counts is None
+    np.testing.assert_array_equal(ours.vectors, theirs[ours.index_to_key])
+
+
+def test_real_counts_survive_an_added_word(vectors, theirs):
+    theirs["<pad>"] = np.zeros(20)
+    assert WordVectors.from_gensim(theirs).counts.tolist() == [*vectors.counts.tolist(), 0]
+
+
+def test_float16_files(folder, rng):
+    vectors = WordVectors(map(str, range(300)), rng.normal(size=(300, 64)))
+    vectors.save("whole.safetensors")
+    vectors.save("half.safetensors", dtype="float16")
+    assert Path("half.safetensors").stat().st_size < 0.52 * Path("whole.safetensors").stat().st_size
+    loaded = load_vectors("half.safetensors").vectors
+    assert loaded.dtype == np.float32
+    np.testing.assert_array_equal(loaded, vectors.vectors.astype(np.float16))
+    for number in (-7e4, 1e-7):
+        with pytest.raises(ValueError, match="use dtype='float32'"):
+            WordVectors(["a"], [[number]]).save("half.safetensors", dtype="float16")
+
+
+def test_a_private_copy_outlives_its_file(folder, vectors):
+    vectors = vectors.with_subwords()
+    vectors.save("v.safetensors")
+    private = load_vectors("v.safetensors", mmap=False)
+    Path("v.safetensors").write_bytes(bytes(Path("v.safetensors").stat().st_size))
+    np.testing.assert_array_equal(private[["c0", "t1w1x"]], vectors[["c0", "t1w1x"]])

@@ -14,34 +14,32 @@ from glovec._runtime.storage import MappedFile, Shelf, Stored, write_array
 from glovec._types import Array, PathLike
 from glovec._vectors.contents import Contents, estimated_counts
 from glovec._vectors.nearest import inverse_norms, unit
-from glovec._vectors.subwords.keys import Ragged, bounds_of, keys_of, ngram_ids, slices_of
+from glovec._vectors.subwords.keys import Ragged, bounds_of, folded, keys_of, ngram_ids, slices_of
 from glovec._vectors.subwords.tables import NGrams, predictions
 
 MOST_TEACHERS = 500_000  # the first words, to which the n-grams are fitted
 PASSES = 6
 RIDGE, HALF_WEIGHT_COUNT = 0.3, 10
 # An n-gram of many words is mostly an affix, whose meaning is surer than that of one word's stem.
-AFFIX_BOOST, HALF_BOOST_WORDS = 0.5, 50
-MOST_KEPT, HALF_KEPT_COUNT, PREDICTION_GAIN = 0.55, 10, 1.5
+AFFIX_BOOST, HALF_BOOST_WORDS = 0.4, 50
+MOST_KEPT, HALF_KEPT_COUNT, PREDICTION_GAIN = 0.58, 20, 1.5
 HELD_OUT_EVERY, FULL_TRUST_CORRELATION = 10, 0.15
 
 
 def add_subwords(contents: Contents, resources: Resources) -> Contents:
-    words, vectors = contents.words, contents.vectors
-    if contents.subwords is not None or not words:
+    if contents.subwords is not None or not contents.words:
         return contents
-    keys, counts = _shared_keys(words[:MOST_TEACHERS]), estimated_counts(contents)
-    regression = _Regression(vectors, _ids_of_all(keys, words), len(keys), counts)
-    trust = regression.trust()
+    vectors, counts = contents.vectors, estimated_counts(contents)
+    keys, ids = _shared_ngrams(folded(contents.words))
+    regression = _Regression(vectors, ids, len(keys), counts)
+    borrowed = regression.trust() * (1 - MOST_KEPT * _share(counts, HALF_KEPT_COUNT)) * (ids.sizes > 0)
+    borrowed[MOST_TEACHERS:] /= 2  # a teacher's prediction is about half its own vector already
     rows, blended = regression.solve(resources)
-    kept = np.where(
-        regression.ids.sizes > 0, 1 - trust * (1 - MOST_KEPT * _share(counts, HALF_KEPT_COUNT)), 1
-    )
     scales, centre = regression.scales, regression.centre
     lengths = np.divide(1, scales, out=np.zeros_like(scales), where=scales > 0)
-    for some in slices_of(words):
-        own, share = unit(vectors[some]) - centre, kept[some, None].astype(np.float32)
-        mixed = unit(share * own + (1 - share) * np.float32(PREDICTION_GAIN) * blended[some])
+    for some in slices_of(vectors):
+        own, share = unit(vectors[some]) - centre, borrowed[some, None]
+        mixed = unit((1 - share) * own + share * PREDICTION_GAIN * blended[some])
         blended[some] = unit(mixed * np.linalg.norm(own, axis=1)[:, None] + centre) * lengths[some, None]
     return contents._replace(vectors=blended, subwords=NGrams(rows, keys, centre, float(np.median(lengths))))
 
@@ -52,17 +50,18 @@ def _share(amounts: Array, half: float) -> Array:
 
 
 def _shared_keys(words: list[str]) -> Array:
-    """Of the n-grams that two or more words have, sorted."""
     keys = np.concatenate([keys_of(words[some], _core.NGRAMS).values for some in slices_of(words)])
     keys.sort()
     repeats = keys[1:][keys[1:] == keys[:-1]]
     return repeats[np.append(True, repeats[1:] != repeats[:-1])[: len(repeats)]]
 
 
-def _ids_of_all(keys: Array, words: list[str]) -> Ragged:
+def _shared_ngrams(words: list[str]) -> tuple[Array, Ragged]:
+    """The sorted keys of the n-grams that two or more teachers have, and every word's places among them."""
+    keys = _shared_keys(words[:MOST_TEACHERS])
     parts = [ngram_ids(keys, words[some]) for some in slices_of(words)]
     sizes = np.concatenate([part.sizes for part in parts])
-    return Ragged(np.concatenate([part.values for part in parts]), bounds_of(sizes))
+    return keys, Ragged(np.concatenate([part.values for part in parts]), bounds_of(sizes))
 
 
 class _Regression:

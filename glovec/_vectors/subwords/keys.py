@@ -1,6 +1,5 @@
 """Spellings as the core's keys, and the rows that keys stand for."""
 
-import unicodedata
 from collections.abc import Iterator, Sized
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from glovec import _core
 from glovec._runtime.machine import kernel_name
+from glovec._text.spelling import compose
 from glovec._types import Array
 
 WORDS_AT_ONCE = 1 << 13
@@ -21,7 +21,7 @@ class Ragged(NamedTuple):
 
     @property
     def sizes(self) -> Array:
-        return np.diff(self.bounds)
+        return self.bounds[1:] - self.bounds[:-1]
 
     @property
     def owners(self) -> Array:
@@ -30,7 +30,9 @@ class Ragged(NamedTuple):
 
 
 def bounds_of(sizes: Array | list[int]) -> Array:
-    return np.append(0, np.cumsum(sizes, dtype=np.int64))
+    bounds = np.zeros(len(sizes) + 1, np.int64)
+    np.add.accumulate(sizes, dtype=np.int64, out=bounds[1:])
+    return bounds
 
 
 def slices_of(words: Sized) -> Iterator[slice]:
@@ -38,11 +40,14 @@ def slices_of(words: Sized) -> Iterator[slice]:
     return (slice(start, start + WORDS_AT_ONCE) for start in range(0, len(words), WORDS_AT_ONCE))
 
 
+def folded(words: list[str]) -> list[str]:
+    """As glovec's own n-grams see them: with no regard to case, nor to how an accent is encoded."""
+    return [compose(word.lower())[: _core.MAX_SPELLING] for word in words]
+
+
 def keys_of(words: list[str], kind: int) -> Ragged:
-    """Case is ignored, and so is the way in which an accent is encoded."""
-    folded = [unicodedata.normalize("NFC", word[: 2 * _core.MAX_SPELLING].lower()) for word in words]
-    codes = np.frombuffer("".join(folded).encode("utf-32-le", "surrogatepass"), np.uint32)
-    return Ragged(*_core.spelling_keys(codes, bounds_of(list(map(len, folded))), kind))
+    codes = np.frombuffer("".join(words).encode("utf-32-le", "surrogatepass"), np.uint32)
+    return Ragged(*_core.spelling_keys(codes, bounds_of(list(map(len, words))), kind))
 
 
 def ngram_ids(known: Array, words: list[str]) -> Ragged:
