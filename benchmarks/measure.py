@@ -17,6 +17,7 @@ class Run(NamedTuple):
     seconds: float
     megabytes: float
     output: str = ""
+    processor_seconds: float = 0
 
     def __str__(self) -> str:
         return f"{self.seconds:9.2f} s {self.megabytes:7.0f} MB"
@@ -40,10 +41,10 @@ def run(
             errors.seek(0)
             sys.exit(f"{command} failed:\n{errors.read().decode()}")
         megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-        if stdout:
-            return Run(seconds, megabytes)
         sink.seek(0)
-        return Run(seconds, megabytes, sink.read().decode())
+        return Run(
+            seconds, megabytes, "" if stdout else sink.read().decode(), usage.ru_utime + usage.ru_stime
+        )
 
 
 def median_runs(*commands: list[Any], repeats: int = 3) -> list[Run]:
