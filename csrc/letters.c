@@ -20,7 +20,9 @@ static uint32_t next_entry(const gv_letters *letters, const uint8_t *text, const
 uint32_t gv_flags_beyond_ascii(const gv_letters *letters, const uint8_t *text, int64_t length) {
     uint32_t flags = 0;
     for (const uint8_t *end = text + length; text < end;) {
-        if (end - text >= 8 && !(gv_load64(text) & 0x8080808080808080u)) text += 8;
+        /* The last load overlaps the one before, which saves stepping through the tail. */
+        const uint8_t *eight = length < 8 ? NULL : end - text < 8 ? end - 8 : text;
+        if (eight && !(gv_load64(eight) & 0x8080808080808080u)) text = eight + 8;
         else if (*text < 0x80) text++;
         else flags |= gv_read_entry(letters, &text, end);
     }

@@ -50,14 +50,13 @@ gv_status gv_look_up(const gv_table *table, const gv_letters *letters, const gv_
     }
     gv_status status = gv_parallel_for(look_up_share, &job, job.jobs, threads);
     if (status) return status;
-    int64_t done = found->unknown_bytes = found->unknown = found->bounds[0] = found->flags = 0;
+    int64_t done = found->unknown_bytes = found->unknown = found->bounds[0] = 0;
     for (int i = 0; i < job.jobs; i++) {
         const int64_t offset = sentences->bounds[first_of(&job, i)];
         const int64_t count = readers[i].next_id - (found->ids + offset);
         memmove(found->ids + done, found->ids + offset, sizeof *found->ids * (size_t)count);
         done += count;
         found->unknown += readers[i].unknown;
-        found->flags |= readers[i].flags;
         if (!found->unknown_words) continue;
         const uint8_t *words = found->unknown_words + 2 * offset;
         memmove(found->unknown_words + found->unknown_bytes, words,

@@ -20,7 +20,6 @@ typedef struct {
     int64_t *bounds;        /* count + 1, of the sentences among the ids */
     uint8_t *unknown_words; /* NULL, or two bytes for each of text; as in gv_reader */
     int64_t unknown_bytes, unknown;
-    uint32_t flags; /* as in gv_reader */
 } gv_found;
 
 gv_status gv_look_up(const gv_table *table, const gv_letters *letters, const gv_sentences *sentences,

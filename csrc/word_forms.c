@@ -184,7 +184,6 @@ static void read_unknown_token(gv_reader *reader, stretch token) {
     const uint32_t flags = flags_of(letters, token);
     const int spellings = AS_WRITTEN | (flags & GV_UNTIDY ? TIDY : 0) | (flags & GV_CAPITAL ? LOWER : 0);
     const search job = {reader, token, spellings, (flags & GV_SYMBOL) != 0};
-    reader->flags |= flags;
     for (const uint8_t *from = token.start; from < token.end;) {
         stretch words[MAX_WORDS + 1] = {next_word(letters, from, token.end)};
         if (words[0].start == token.end) {
@@ -216,9 +215,7 @@ gv_status gv_read_sentence(gv_reader *reader, gv_span sentence, gv_rule rule, in
     const uint8_t *end = reader->end;
     if (rule == GV_WORDS) {
         if (reserve(reader, sentence.length)) return GV_NO_MEMORY;
-        uint32_t flags = gv_flags_beyond_ascii(reader->letters, sentence.text, sentence.length);
-        reader->flags |= flags;
-        if (flags & GV_INVISIBLE) {
+        if (gv_flags_beyond_ascii(reader->letters, sentence.text, sentence.length) & GV_INVISIBLE) {
             read_word_by_word(reader, (stretch){sentence.text, sentence.text + sentence.length});
             return GV_OK;
         }

@@ -13,7 +13,6 @@ typedef struct {
     int32_t *next_id;
     uint8_t *next_unknown; /* unless NULL, an unknown word is packed here and has the id GV_UNKNOWN */
     int64_t unknown;
-    uint32_t flags;   /* GV_UNSETTLED is set if the composed form of the text may read otherwise */
     uint8_t *scratch; /* from malloc, since most jobs need only a few bytes */
     int64_t room;
 } gv_reader;

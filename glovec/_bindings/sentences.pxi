@@ -16,7 +16,6 @@ cdef extern from "sentences.h" nogil:
         int64_t *bounds
         uint8_t *unknown_words
         int64_t unknown_bytes, unknown
-        uint32_t flags
     gv_status gv_look_up(const gv_table *, const gv_letters *, const gv_sentences *, int, gv_found *)
     ctypedef struct gv_rows:
         const float *data
@@ -35,12 +34,21 @@ cdef enum:
     SHORT_SENTENCE_BYTES = 4096
 
 
-def is_unsettled(const uint8_t[::1] text, const uint32_t[::1] letters):
+cdef inline bint is_unsettled(const gv_letters *letters, const uint8_t *text, int64_t length) noexcept nogil:
+    return gv_flags_beyond_ascii(letters, text, length) & GV_UNSETTLED != 0
+
+
+def may_compose(const uint8_t[::1] text, const uint32_t[::1] letters):
     cdef gv_letters characters = to_letters(letters, True)
-    cdef uint32_t flags
-    with nogil:
-        flags = gv_flags_beyond_ascii(&characters, &text[0], text.shape[0])
-    return bool(flags & GV_UNSETTLED)
+    return is_unsettled(&characters, &text[0], text.shape[0])
+
+
+def unsettled(const uint8_t[::1] text, const int64_t[::1] bounds, const uint32_t[::1] letters):
+    require_bounds(bounds, text.shape[0], 1)
+    cdef gv_letters characters = to_letters(letters, True)
+    cdef Py_ssize_t i
+    return [i for i in range(bounds.shape[0] - 1)
+            if is_unsettled(&characters, &text[bounds[i]], bounds[i + 1] - bounds[i] - 1)]
 
 
 def respell(const uint8_t[::1] text, const uint32_t[::1] letters, bint keep_case, bint words_only):
@@ -66,7 +74,7 @@ def look_up(Table table, const uint8_t[::1] text, const int64_t[::1] bounds, int
     cdef int32_t[::1] ids = result[0]
     cdef int64_t[::1] id_bounds = result[1]
     cdef uint8_t[::1] unknown_words
-    cdef gv_found found = gv_found(&ids[0], &id_bounds[0], NULL, 0, 0, 0)
+    cdef gv_found found = gv_found(&ids[0], &id_bounds[0], NULL, 0, 0)
     if keep_unknown:
         unknown_words = np.empty(2 * text.shape[0], np.uint8)
         found.unknown_words = &unknown_words[0]
@@ -75,8 +83,7 @@ def look_up(Table table, const uint8_t[::1] text, const int64_t[::1] bounds, int
         status = gv_look_up(&table.state.table, &characters, &sentences, threads, &found)
     check(status)
     packed = found.unknown_words[:found.unknown_bytes] if found.unknown_bytes else b""
-    return (result[0][:id_bounds[sentences.count]], result[1], found.unknown, packed,
-            bool(found.flags & GV_UNSETTLED))
+    return result[0][:id_bounds[sentences.count]], result[1], found.unknown, packed
 
 
 cdef gv_rows to_rows(const float[:, ::1] table, const float[::1] weights, int64_t dim) except *:
@@ -136,16 +143,17 @@ cdef class Embedder:
 
     def embed(self, sentence):
         cdef Py_ssize_t length
-        cdef const char *text = PyUnicode_AsUTF8AndSize(sentence, &length)
+        cdef const uint8_t *text = <const uint8_t *>PyUnicode_AsUTF8AndSize(sentence, &length)
         if length >= SHORT_SENTENCE_BYTES:
+            return None
+        if self.characters.count and is_unsettled(&self.characters, text, length):
             return None
         cdef int32_t ids[SHORT_SENTENCE_BYTES]
         cdef int64_t[2] bounds = [0, length + 1], id_bounds
-        cdef gv_sentences one = gv_sentences(
-            <const uint8_t *>text, &bounds[0], 1, <gv_rule>self.rule, self.forgiving)
-        cdef gv_found found = gv_found(&ids[0], &id_bounds[0], NULL, 0, 0, 0)
+        cdef gv_sentences one = gv_sentences(text, &bounds[0], 1, <gv_rule>self.rule, self.forgiving)
+        cdef gv_found found = gv_found(&ids[0], &id_bounds[0], NULL, 0, 0)
         check(gv_look_up(&self.table.state.table, &self.characters, &one, 1, &found))
-        if (found.flags & GV_UNSETTLED or found.unknown > (0 if self.needs_all else id_bounds[1])
+        if (found.unknown > (0 if self.needs_all else id_bounds[1])
                 or not all_below(ids, id_bounds[1], self.vectors.shape[0])):
             return None
         result = np.empty((1, self.rows.dim), np.float32)

@@ -9,8 +9,11 @@ UNTIDY: int
 UNSETTLED: int
 SYMBOL: int
 
-def is_unsettled(text: Buffer, letters: Array) -> bool:
+def may_compose(text: Buffer, letters: Array) -> bool:
     """Whether Unicode's composed form of the text may differ from it."""
+
+def unsettled(text: Buffer, bounds: Array, letters: Array) -> list[int]:
+    """Which of the packed sentences `may_compose`."""
 
 def respell(text: Buffer, letters: Array, keep_case: bool, words_only: bool) -> str:
     """gv_tidy with `keep_case`, and otherwise gv_lower."""
@@ -24,9 +27,8 @@ def look_up(
     letters: Array | None,
     keep_unknown: bool,
     threads: int,
-) -> tuple[Array, Array, int, bytes, bool]:
-    """The ids, each sentence's bounds among them, the number of unknown words, those words packed if
-    they are kept, and whether the composed form of the text may read otherwise."""
+) -> tuple[Array, Array, int, bytes]:
+    """The ids, each sentence's bounds among them, the number of unknown words, and, if kept, those packed."""
 
 def average(
     kernel: str,

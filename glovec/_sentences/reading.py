@@ -58,6 +58,7 @@ class Reader:
         self._aliased = _add_aliases(self._table, words) if respells else np.empty(0, np.int32)
 
     def read(self, group: list[Any], threads: int) -> Batch:
+        """Each of the sentences, which are one or more, is a str or a list of tokens."""
         ids, bounds, unknown, unknown_words = self._find(group, threads)
         if len(self._aliased):
             places = np.flatnonzero(ids >= self._first_alias)
@@ -79,27 +80,25 @@ class Reader:
         if isinstance(group[0], str) and self._rule is not None:
             with suppress(TypeError):  # looking at each type first would cost a tenth of the time
                 return self._find_alike(group, threads)
-        runs = itertools.groupby(group, lambda sentence: isinstance(sentence, str))
-        return _Found.joined([self._find_alike(list(run), threads) for _, run in runs])
+        runs = [self._find_alike(list(run), threads) for _, run in itertools.groupby(group, type)]
+        return runs[0] if len(runs) == 1 else _Found.joined(runs)
 
     def _find_alike(self, group: list[Any], threads: int) -> _Found:
         rule = self._rule if isinstance(group[0], str) else _core.PACKED
         if rule is None:
             tokenizers.check_tokenizer(self.tokenizer, NAMES)
-            group, rule = list(map(tokenizers.segmenter_of(self.tokenizer) or list, group)), _core.PACKED
-        if rule == _core.PACKED:
-            group = list(map(as_tokens, group))
-        found, is_unsettled = self._look_up(group, rule, threads)
-        if is_unsettled and (composed := list(map(self._composed, group))) != group:
-            found, _ = self._look_up(composed, rule, threads)
-        return found
-
-    def _look_up(self, group: list[Any], rule: int, threads: int) -> tuple[_Found, bool]:
+            segment = tokenizers.segmenter_of(self.tokenizer)
+            assert segment is not None
+            group, rule = [as_tokens(segment(sentence)) for sentence in group], _core.PACKED
         text, bounds = _core.pack(group, rule == _core.PACKED)
-        found = _core.look_up(
-            self._table, text, bounds, rule, self._forgiving, self._letters, self._keeps_unknown, threads
-        )
-        return _Found(*found[:4]), found[4]
+        if self._forgiving or rule == _core.WORDS:
+            suspects = _core.unsettled(text, bounds, spelling.letters())
+            if changed := {i: new for i in suspects if (new := self._composed(group[i])) != group[i]}:
+                text, bounds = _core.pack(
+                    list(map(changed.get, itertools.count(), group)), rule == _core.PACKED
+                )
+        how = rule, self._forgiving, self._letters, self._keeps_unknown
+        return _Found(*_core.look_up(self._table, text, bounds, *how, threads))
 
     def _composed(self, sentence: Any) -> Any:
         """Under "auto", a token that has a vector as it is written stays so."""

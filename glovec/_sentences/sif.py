@@ -29,7 +29,7 @@ from glovec._sentences.weights import (
     word_weights,
 )
 from glovec._text import tokenizers
-from glovec._text.documents import Reader, sentences_of
+from glovec._text.documents import Reader, as_tokens, sentences_of
 from glovec._train.glove import GloVe
 from glovec._types import Array, Document, PathLike, Tokenizer
 from glovec._vectors.contents import read_contents
@@ -235,7 +235,7 @@ class SIF(Estimator):
         [('Paris', 1.0), ('wo', 1.0), ("n't", 1.0)]
         """
         model = self._model
-        batch = model.reader.read([sentence], 1)
+        batch = model.reader.read([sentence if isinstance(sentence, str) else as_tokens(sentence)], 1)
         words, size = model.vectors.index_to_key, len(model.vectors)
         return [
             (words[id], float(model.weights[id]))

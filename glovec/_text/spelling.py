@@ -63,7 +63,7 @@ def letters() -> Array:
 
 def composed(text: bytes) -> bytes:
     """In Unicode's composed form (NFC), as the core's WORDS rule needs it."""
-    if not _core.is_unsettled(text, letters()):
+    if not _core.may_compose(text, letters()):
         return text
     # Line by line, since the lines that are composed already then cost little.
     lines = text.split(b"\n")

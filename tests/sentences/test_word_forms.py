@@ -133,6 +133,6 @@ def test_phrases_are_found_in_raw_text(subwords):
 
 
 def test_learnt_phrases_reach_sentences(lines):
-    corpus = [f"{line} Hong Kong {line}" if i % 9 == 0 else line for i, line in enumerate(lines[:400])]
+    corpus = [f"{line} Hong Kong {line}" if i % 99 == 0 else line for i, line in enumerate(lines)]
     sif = SIF(GloVe(dim=4, epochs=1, tokenizer="words", phrases=True)).fit(corpus)
     assert read(sif, "c0 (Hong Kong)") == ["c0", "hong_kong"]
