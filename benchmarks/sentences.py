@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-DIM, LENGTH, SENTENCES, THREADS = 300, 20, 200_000, 2
+DIM, LENGTH, SENTENCES, SINGLES, THREADS = 300, 20, 200_000, 5_000, 2
 
 
 def prepare(corpus: Path, work: Path) -> None:
@@ -68,7 +68,8 @@ def with_fse(counts: dict[str, int], table: Any, sentences: list[str]) -> Callab
 LIBRARIES = {"glovec": with_glovec, "model2vec": with_model2vec, "fse": with_fse}
 
 
-def best_rate(library: str, work: Path, capitalised: bool) -> float:
+def best_rates(library: str, work: Path, capitalised: bool) -> tuple[float, float]:
+    """With all the sentences in one call, and with one in each."""
     from timeit import repeat
 
     rows = (line.split(" ") for line in (work / "vocab.txt").read_text("utf-8").split("\n")[:-1])
@@ -77,7 +78,10 @@ def best_rate(library: str, work: Path, capitalised: bool) -> float:
     if capitalised:
         sentences = [sentence.capitalize() + "." for sentence in sentences]
     transform = LIBRARIES[library](counts, np.load(work / "table.npy"), sentences)
-    return len(sentences) / min(repeat(lambda: transform(sentences), number=1, repeat=4))
+    together = min(repeat(lambda: transform(sentences), number=1, repeat=4))
+    singles = [[sentence] for sentence in sentences[:SINGLES]]
+    alone = min(repeat(lambda: list(map(transform, singles)), number=1, repeat=4))
+    return len(sentences) / together, SINGLES / alone
 
 
 def main() -> None:
@@ -88,11 +92,10 @@ def main() -> None:
     options = parser.parse_args()
     if options.step:
         step, work = options.step[0], Path(options.step[1])
-        print(
+        if step == "prepare":
             prepare(options.corpus, work)
-            if step == "prepare"
-            else best_rate(step.lower(), work, step.istitle())
-        )
+        else:
+            print(*best_rates(step.lower(), work, step.istitle()))
         return
     from measure import GLOVEC, run
 
@@ -100,17 +103,16 @@ def main() -> None:
         work, again = Path(folder), [__file__, options.corpus, "--step"]
         run([sys.executable, *again, "prepare", work])
         pythons = {"model2vec": sys.executable, "fse": options.fse_python, "glovec": sys.executable}
-        rates = {
-            name: float(run([python, *again, name, work]).output)
-            for name, python in pythons.items()
-            if python
-        }
-        peer = max(rate for name, rate in rates.items() if name != "glovec")
-        rates["glovec, with a capital and a full stop"] = float(
-            run([sys.executable, *again, "Glovec", work]).output
-        )
-        for name, rate in rates.items():
-            print(f"{name:<40}{rate:12,.0f} a second  {rate / peer:5.1f}x")
+
+        def rates_of(python: str, step: str) -> list[float]:
+            return list(map(float, run([python, *again, step, work]).output.split()))
+
+        rates = {name: rates_of(python, name) for name, python in pythons.items() if python}
+        peers = np.max([pair for name, pair in rates.items() if name != "glovec"], axis=0)
+        rates["glovec, with a capital and a full stop"] = rates_of(sys.executable, "Glovec")
+        print(f"{'sentences a second':<40}{'in one call':>19}{'one at a time':>20}")
+        for name, pair in rates.items():
+            print(f"{name:<40}", *(f"{pair[i]:12,.0f} {pair[i] / peers[i]:5.1f}x" for i in (0, 1)))
         for copies in (1, 10):
             with open(work / "lines.txt", "wb") as file:
                 file.writelines((work / "plain.txt").read_bytes() for _ in range(copies))

@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterable
 
 from glovec import _core
 from glovec._errors import check_choice, import_extra, warn
-from glovec._text.spelling import composed as composed
-from glovec._text.spelling import letters as letters
 from glovec._text.spelling import respelt
 from glovec._types import Tokenizer
 
