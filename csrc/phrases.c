@@ -1,69 +1,9 @@
+/* Threads select the grams of a piece each, and sort them by shard; then they count a shard each. */
 #include "phrases.h"
 
 #include "parallel.h"
 
-enum { PIECE_IDS = 2048, PIECE_GRAMS = PIECE_IDS * (GV_GRAM_WORDS - 1), PIECES = 32, AHEAD = 12 };
-
-GV_INLINE uint64_t hash_pair(const int32_t *words) { return gv_mix(gv_load64(words)); }
-GV_INLINE uint64_t hash_next(uint64_t hash, int32_t word) { return gv_mix(hash + (uint32_t)word); }
-
-GV_INLINE uint64_t hash_words(const int32_t *words, int length) {
-    uint64_t hash = hash_pair(words);
-    for (int i = 2; i < length; i++) hash = hash_next(hash, words[i]);
-    return hash;
-}
-
-GV_INLINE int length_of(const gv_gram *gram) { return 2 + (gram->words[2] >= 0) + (gram->words[3] >= 0); }
-
-GV_INLINE gv_gram gram_at(const int32_t *ids, int length) {
-    return (gv_gram){{ids[0], ids[1], length > 2 ? ids[2] : -1, length > 3 ? ids[3] : -1}, 1};
-}
-
-GV_INLINE gv_gram *home_of(const gv_grams *table, uint64_t hash) {
-    return (gv_gram *)table->slots.data + ((hash >> 32) * (uint64_t)table->capacity >> 32);
-}
-
-/* The gram's slot, or the free one where it belongs. */
-GV_INLINE gv_gram *slot_of(const gv_grams *table, const gv_gram *gram, uint64_t hash) {
-    gv_gram *first = table->slots.data, *slot = home_of(table, hash);
-    while (slot->value && memcmp(slot->words, gram->words, sizeof gram->words))
-        if (++slot == first + table->capacity) slot = first;
-    return slot;
-}
-
-GV_INLINE void add(gv_grams *table, const gv_gram *gram, uint64_t hash) {
-    gv_gram *slot = slot_of(table, gram, hash);
-    table->size += !slot->value;
-    memcpy(slot->words, gram->words, sizeof gram->words);
-    slot->value += gram->value;
-}
-
-static void add_all(gv_grams *table, const gv_gram *grams, int64_t count) {
-    for (const gv_gram *gram = grams; count--; gram++)
-        if (gram->value) add(table, gram, hash_words(gram->words, length_of(gram)));
-}
-
-static gv_status make_room(gv_grams *table, int64_t more) {
-    if (4 * (table->size + more) < 3 * table->capacity) return GV_OK;
-    gv_grams grown = {{NULL, 0}, 5 * (table->size + more) / 2 + 8, 0};
-    if (grown.capacity > UINT32_MAX) return GV_NO_ROOM;
-    if (gv_buffer_reserve(&grown.slots, grown.capacity * (int64_t)sizeof(gv_gram), 0)) return GV_NO_MEMORY;
-    add_all(&grown, table->slots.data, table->capacity);
-    gv_buffer_free(&table->slots);
-    *table = grown;
-    return GV_OK;
-}
-
-gv_status gv_grams_add(gv_grams *table, const gv_gram *grams, int64_t count) {
-    gv_status status = make_room(table, count);
-    if (!status) add_all(table, grams, count);
-    return status;
-}
-
-void gv_grams_find(const gv_grams *table, gv_gram *grams, int64_t count) {
-    for (gv_gram *gram = grams; count--; gram++)
-        gram->value = table->size ? slot_of(table, gram, hash_words(gram->words, length_of(gram)))->value : 0;
-}
+enum { PIECE_IDS = 2048, PIECE_GRAMS = PIECE_IDS * (GV_GRAM_WORDS - 1), PIECES = 32 };
 
 void gv_count_company(const int32_t *ids, int64_t count, int64_t *near, int64_t *far) {
     enum { LAST = GV_CLASSES - 1 };
@@ -83,149 +23,141 @@ typedef struct {
 } candidate;
 
 typedef struct {
-    const int32_t *ids;
-    int count;
-    candidate found[PIECE_GRAMS];
+    int bounds[GV_SHARDS + 1];
+    candidate grams[PIECE_GRAMS];
 } piece;
 
+/* It has either cells or a table. */
 typedef struct {
-    const gv_selection *selection;
+    gv_selection *selection;
+    uint16_t *cells;
+    gv_grams *table;
     const int32_t *ids;
     int64_t starts;
+    int pieces;
 } request;
 
-GV_INLINE uint64_t cell_of(uint64_t hash, int sieve, int bits) {
-    return hash * (0xD6E8FEB86659FD93u + 0x9E3779B97F4A7C16u * (uint64_t)sieve) >> (64 - bits);
+GV_INLINE uint64_t sieve_hash(uint64_t hash, int sieve) {
+    return hash * (0xD6E8FEB86659FD93u + 0x9E3779B97F4A7C16u * (uint64_t)sieve);
 }
 
-/* No branch depends on the text: each gram is written, and then kept or written over. */
-static gv_status select_grams(void *context, int index, int thread) {
-    const request *job = context;
-    const gv_selection selection = *job->selection;
-    const int32_t *ids = job->ids + index * PIECE_IDS;
-    const int starts = (int)GV_MIN(job->starts - index * PIECE_IDS, PIECE_IDS);
-    piece *result = (piece *)selection.scratch.data + index;
-    candidate *found = result->found;
+/* Here and in `sift`, no branch depends on the text: each gram is written, then kept or written over. */
+static int list_grams(const gv_selection *selection, const int32_t *ids, int first, int starts,
+                      candidate *grams) {
+    const uint8_t *role_of = selection->roles;
+    const int64_t known = selection->known;
     uint8_t roles[PIECE_IDS + GV_GRAM_WORDS];
     int count = 0;
-    (void)thread;
+    ids += first;
     for (int i = 0; i < starts + GV_GRAM_WORDS; i++)
-        roles[i] = (uint32_t)ids[i] < selection.known ? selection.roles[ids[i]] : GV_NOWHERE;
+        roles[i] = (uint32_t)ids[i] < known ? role_of[ids[i]] : GV_NOWHERE;
     for (int i = 0; i < starts; i++) {
-        uint64_t hash = hash_pair(ids + i);
+        uint64_t hash = gv_hash_pair(ids + i);
         int open = roles[i] == GV_ANYWHERE;
         for (int length = 2; length <= GV_GRAM_WORDS; length++) {
-            found[count] = (candidate){hash, i, length};
+            grams[count] = (candidate){hash, first + i, length};
             count += open & (roles[i + length - 1] == GV_ANYWHERE);
             open &= roles[i + length - 1] != GV_NOWHERE;
-            hash = hash_next(hash, ids[i + length]);
+            hash = gv_hash_next(hash, ids[i + length]);
         }
     }
-    for (int sieve = 0; sieve < selection.sieve_count; sieve++) {
-        const uint8_t *passes = selection.sieves + ((int64_t)sieve << (selection.bits - 3));
-        const int before = count;
-        count = 0;
-        for (int i = 0; i < before; i++) {
-            const uint64_t cell = cell_of(found[i].hash, sieve, selection.bits);
-            found[count] = found[i];
-            count += passes[cell / 8] >> cell % 8 & 1;
-        }
+    return count;
+}
+
+static int sift(const gv_selection *selection, int sieve, candidate *grams, int count) {
+    const int bits = selection->bits;
+    const uint8_t *passes = selection->sieves + ((int64_t)sieve << (bits - 3));
+    int kept = 0;
+    for (int i = 0; i < count; i++)
+        GV_PREFETCH(passes + (sieve_hash(grams[i].hash, sieve) >> (64 - bits)) / 8);
+    for (int i = 0; i < count; i++) {
+        const uint64_t cell = sieve_hash(grams[i].hash, sieve) >> (64 - bits);
+        grams[kept] = grams[i];
+        kept += passes[cell / 8] >> cell % 8 & 1;
     }
-    result->ids = ids;
-    result->count = count;
+    return kept;
+}
+
+static gv_status select_piece(void *context, int index, int thread) {
+    const request *job = context;
+    const gv_selection *selection = job->selection;
+    piece *sorted = (piece *)selection->scratch.data + index;
+    candidate *grams = ((piece *)selection->scratch.data)[PIECES + thread].grams;
+    const int first = index * PIECE_IDS;
+    int count = list_grams(selection, job->ids, first, (int)GV_MIN(job->starts - first, PIECE_IDS), grams);
+    for (int sieve = 0; sieve < selection->sieve_count; sieve++) count = sift(selection, sieve, grams, count);
+    int next[GV_SHARDS + 1] = {0};
+    for (int i = 0; i < count; i++) {
+        if (job->cells) grams[i].hash = sieve_hash(grams[i].hash, selection->sieve_count);
+        next[gv_shard_of(grams[i].hash) + 1]++;
+    }
+    for (int i = 0; i < GV_SHARDS; i++) next[i + 1] += next[i];
+    memcpy(sorted->bounds, next, sizeof next);
+    for (int i = 0; i < count; i++) sorted->grams[next[gv_shard_of(grams[i].hash)]++] = grams[i];
     return GV_OK;
 }
 
-typedef gv_status (*consumer)(const gv_selection *selection, const piece *grams, void *target);
-
-/* Threads select the grams of some pieces; then one thread counts them. */
-static gv_status for_each_piece(gv_selection *selection, const int32_t *ids, int64_t count, int threads,
-                                consumer consume, void *target) {
-    gv_status status = gv_buffer_reserve(&selection->scratch, PIECES * (int64_t)sizeof(piece), 0);
-    for (int64_t done = 0; done < count - GV_REACH && !status; done += PIECES * PIECE_IDS) {
-        request job = {selection, ids + done, count - GV_REACH - done};
-        const int pieces = (int)GV_MIN((job.starts - 1) / PIECE_IDS + 1, PIECES);
-        status = gv_parallel_for(select_grams, &job, pieces, threads);
-        for (int i = 0; i < pieces && !status; i++)
-            status = consume(selection, (const piece *)selection->scratch.data + i, target);
+static gv_status sketch_shard(void *context, int index, int thread) {
+    const request *job = context;
+    const piece *pieces = job->selection->scratch.data;
+    const int shift = 64 - job->selection->bits;
+    uint16_t *cells = job->cells;
+    (void)thread;
+    for (const piece *one = pieces; one < pieces + job->pieces; one++) {
+        const candidate *first = one->grams + one->bounds[index], *end = one->grams + one->bounds[index + 1];
+        for (const candidate *gram = first; gram < end; gram++) GV_PREFETCH(cells + (gram->hash >> shift));
+        for (const candidate *gram = first; gram < end; gram++)
+            cells[gram->hash >> shift] += cells[gram->hash >> shift] < UINT16_MAX;
     }
+    return GV_OK;
+}
+
+static gv_status count_shard(void *context, int index, int thread) {
+    const request *job = context;
+    const piece *pieces = job->selection->scratch.data;
+    gv_gram_shard shard = job->table->shards[index];
+    gv_status status = GV_OK;
+    (void)thread;
+    for (const piece *one = pieces; one < pieces + job->pieces; one++) {
+        const candidate *first = one->grams + one->bounds[index], *end = one->grams + one->bounds[index + 1];
+        if ((status = gv_shard_reserve(&shard, end - first))) break;
+        for (const candidate *gram = first; gram < end; gram++) {
+            const gv_gram *home = gv_shard_home(&shard, gram->hash);
+            GV_PREFETCH(home);
+            GV_PREFETCH(&home[home + 1 < (gv_gram *)shard.slots.data + shard.capacity].value);
+        }
+        for (const candidate *gram = first; gram < end; gram++) {
+            const gv_gram words = gv_gram_at(job->ids + gram->start, gram->length);
+            gv_shard_add(&shard, &words, gram->hash);
+        }
+    }
+    job->table->shards[index] = shard;
     return status;
 }
 
-static gv_status sketch_piece(const gv_selection *selection, const piece *grams, void *target) {
-    const int sieve = selection->sieve_count, bits = selection->bits, count = grams->count;
-    uint16_t *cells = target;
-    for (int i = 0; i < count; i++) {
-        GV_PREFETCH(cells + cell_of(grams->found[GV_MIN(i + 4 * AHEAD, count - 1)].hash, sieve, bits));
-        uint16_t *cell = cells + cell_of(grams->found[i].hash, sieve, bits);
-        *cell += *cell < UINT16_MAX;
-    }
-    return GV_OK;
-}
-
-static gv_status count_piece(const gv_selection *selection, const piece *grams, void *target) {
-    gv_grams *table = target;
-    gv_status status = make_room(table, grams->count);
-    (void)selection;
-    for (int i = 0; i < grams->count && !status; i++) {
-        GV_PREFETCH(home_of(table, grams->found[GV_MIN(i + AHEAD, grams->count - 1)].hash));
-        const gv_gram gram = gram_at(grams->ids + grams->found[i].start, grams->found[i].length);
-        add(table, &gram, grams->found[i].hash);
+static gv_status count_selected(request job, const int32_t *ids, int64_t count, int threads,
+                                gv_job count_one) {
+    threads = GV_MIN(threads, GV_SHARDS);
+    gv_status status =
+        gv_buffer_reserve(&job.selection->scratch, (PIECES + threads) * (int64_t)sizeof(piece), 0);
+    for (int64_t done = 0; done < count - GV_REACH && !status; done += PIECES * PIECE_IDS) {
+        job.ids = ids + done;
+        job.starts = count - GV_REACH - done;
+        job.pieces = (int)GV_MIN((job.starts - 1) / PIECE_IDS + 1, PIECES);
+        status = gv_parallel_for(select_piece, &job, job.pieces, threads);
+        if (!status) status = gv_parallel_for(count_one, &job, GV_SHARDS, threads);
     }
     return status;
 }
 
 gv_status gv_sketch_grams(gv_selection *selection, const int32_t *ids, int64_t count, int threads,
                           uint16_t *cells) {
-    return for_each_piece(selection, ids, count, threads, sketch_piece, cells);
+    return count_selected((request){.selection = selection, .cells = cells}, ids, count, threads,
+                          sketch_shard);
 }
 
 gv_status gv_count_grams(gv_selection *selection, const int32_t *ids, int64_t count, int threads,
                          gv_grams *table) {
-    return for_each_piece(selection, ids, count, threads, count_piece, table);
-}
-
-GV_INLINE uint8_t *lengths_at(const gv_joiner *joiner, const int32_t *words) {
-    return (uint8_t *)joiner->lengths.data + (hash_pair(words) >> (64 - joiner->bits));
-}
-
-gv_status gv_joiner_start(gv_joiner *joiner, const gv_gram *phrases, int64_t count) {
-    for (joiner->bits = 8; (int64_t)1 << joiner->bits < 16 * count;) joiner->bits++;
-    if (gv_buffer_reserve(&joiner->lengths, (int64_t)1 << joiner->bits, 0)) return GV_NO_MEMORY;
-    for (int64_t i = 0; i < count; i++)
-        *lengths_at(joiner, phrases[i].words) |= (uint8_t)(1 << length_of(phrases + i));
-    return gv_grams_add(&joiner->phrases, phrases, count);
-}
-
-void gv_joiner_free(gv_joiner *joiner) {
-    gv_buffer_free(&joiner->phrases.slots);
-    gv_buffer_free(&joiner->lengths);
-}
-
-/* The length of the longest phrase at the start of two or more ids, whose id it writes; or else 1. */
-GV_INLINE int match(const gv_joiner *joiner, const int32_t *ids, int64_t count, int32_t *id) {
-    const int lengths = *lengths_at(joiner, ids);
-    if (!lengths) return 1;
-    for (int length = (int)GV_MIN(count, GV_GRAM_WORDS); length > 1; length--) {
-        if (!(lengths >> length & 1) || ids[length - 1] < 0) continue;
-        const gv_gram gram = gram_at(ids, length);
-        const int64_t value = slot_of(&joiner->phrases, &gram, hash_words(ids, length))->value;
-        if (value) {
-            *id = (int32_t)(value - 1);
-            return length;
-        }
-    }
-    return 1;
-}
-
-int64_t gv_join(const gv_joiner *joiner, const int32_t *ids, int64_t count, int64_t stop, int32_t *out,
-                int64_t *read) {
-    const gv_joiner local = *joiner;
-    int64_t at = 0, written = 0;
-    for (; at < stop; written++) {
-        out[written] = ids[at];
-        at += at + 1 < count ? match(&local, ids + at, count - at, out + written) : 1;
-    }
-    *read = at;
-    return written;
+    return count_selected((request){.selection = selection, .table = table}, ids, count, threads,
+                          count_shard);
 }

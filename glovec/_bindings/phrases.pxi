@@ -1,28 +1,35 @@
 cdef extern from "phrases.h" nogil:
     enum:
-        GV_GRAM_WORDS, GV_REACH, GV_CLASSES, GV_NOWHERE, GV_INSIDE, GV_ANYWHERE
+        GV_GRAM_WORDS, GV_SHARDS, GV_SHARD_BITS, GV_REACH, GV_CLASSES, GV_NOWHERE, GV_INSIDE, GV_ANYWHERE
     ctypedef struct gv_gram:
         int32_t words[4]
         int64_t value
-    ctypedef struct gv_grams:
+    ctypedef struct gv_gram_shard:
         gv_buffer slots
         int64_t capacity, size
+    ctypedef struct gv_grams:
+        gv_gram_shard *shards
     ctypedef struct gv_selection:
         const uint8_t *roles
         int64_t known
         const uint8_t *sieves
         int sieve_count, bits
         gv_buffer scratch
-    ctypedef struct gv_joiner:
-        pass
+    void gv_grams_free(gv_grams *)
     gv_status gv_grams_add(gv_grams *, const gv_gram *, int64_t)
     void gv_grams_find(const gv_grams *, gv_gram *, int64_t)
     void gv_count_company(const int32_t *, int64_t, int64_t *, int64_t *)
     gv_status gv_sketch_grams(gv_selection *, const int32_t *, int64_t, int, uint16_t *)
     gv_status gv_count_grams(gv_selection *, const int32_t *, int64_t, int, gv_grams *)
+
+cdef extern from "joining.h" nogil:
+    ctypedef struct gv_joiner:
+        pass
     gv_status gv_joiner_start(gv_joiner *, const gv_gram *, int64_t)
     void gv_joiner_free(gv_joiner *)
     int64_t gv_join(const gv_joiner *, const int32_t *, int64_t, int64_t, int32_t *, int64_t *)
+    gv_status gv_join_sentences(const gv_joiner *, const int32_t *, const int64_t *, int64_t, int,
+                                int32_t *, int64_t *)
 
 GRAM_WORDS, REACH, CLASSES = GV_GRAM_WORDS, GV_REACH, GV_CLASSES
 NOWHERE, INSIDE, ANYWHERE = GV_NOWHERE, GV_INSIDE, GV_ANYWHERE
@@ -39,11 +46,11 @@ cdef class Grams:
     cdef gv_grams table
 
     def __dealloc__(self):
-        gv_buffer_free(&self.table.slots)
+        gv_grams_free(&self.table)
 
     @property
     def nbytes(self):
-        return self.table.capacity * sizeof(gv_gram)
+        return sum([self.table.shards[i].capacity for i in range(GV_SHARDS)]) * sizeof(gv_gram)
 
     def add(self, const gv_gram[::1] grams):
         cdef gv_status status
@@ -56,15 +63,17 @@ cdef class Grams:
             gv_grams_find(&self.table, &grams[0], grams.shape[0])
 
     def items(self):
-        result = np.empty(self.table.size, GRAM)
+        result = np.empty(sum([self.table.shards[i].size for i in range(GV_SHARDS)]), GRAM)
         cdef gv_gram[::1] grams = result
-        cdef const gv_gram *slots = <gv_gram *>self.table.slots.data
-        cdef int64_t i, count = 0
+        cdef const gv_gram *slots
+        cdef int64_t shard, slot, count = 0
         with nogil:
-            for i in range(self.table.capacity):
-                if slots[i].value:
-                    grams[count] = slots[i]
-                    count += 1
+            for shard in range(GV_SHARDS):
+                slots = <gv_gram *>self.table.shards[shard].slots.data
+                for slot in range(self.table.shards[shard].capacity):
+                    if slots[slot].value:
+                        grams[count] = slots[slot]
+                        count += 1
         return result
 
 
@@ -73,7 +82,7 @@ cdef class Selection:
     cdef object arrays
 
     def __cinit__(self, const uint8_t[::1] roles, const uint8_t[:, ::1] sieves, int bits):
-        require(3 <= bits < 32 and sieves.shape[1] == 1 << bits - 3)
+        require(GV_SHARD_BITS <= bits < 32 and sieves.shape[1] == 1 << bits - 3)
         self.arrays = roles, sieves
         self.state.roles, self.state.known = &roles[0], roles.shape[0]
         self.state.sieves, self.state.sieve_count, self.state.bits = &sieves[0, 0], sieves.shape[0], bits
@@ -114,18 +123,18 @@ cdef class PhraseJoiner:
             written = gv_join(&self.state, &ids[0], ids.shape[0], stop, &out[0], &read)
         return result[:written], read
 
-    def join_sentences(self, const int32_t[::1] ids, const int64_t[::1] bounds):
+    def join_sentences(self, const int32_t[::1] ids, const int64_t[::1] bounds, int threads):
         require_bounds(bounds, ids.shape[0], 0)
+        require(threads > 0)
         result = np.empty(ids.shape[0], np.int32), np.zeros(bounds.shape[0], np.int64)
         cdef int32_t[::1] out = result[0]
         cdef int64_t[::1] ends = result[1]
-        cdef int64_t i, length, read, written = 0
+        cdef int64_t count = bounds.shape[0] - 1
+        cdef gv_status status
         with nogil:
-            for i in range(1, bounds.shape[0]):
-                length = bounds[i] - bounds[i - 1]
-                written += gv_join(&self.state, &ids[bounds[i - 1]], length, length, &out[written], &read)
-                ends[i] = written
-        return result[0][:written], result[1]
+            status = gv_join_sentences(&self.state, &ids[0], &bounds[0], count, threads, &out[0], &ends[0])
+        check(status)
+        return result[0][:ends[count]], result[1]
 
 
 def count_ids(const int32_t[::1] ids, int64_t[::1] counts):

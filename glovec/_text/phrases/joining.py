@@ -33,13 +33,16 @@ def grams_of(phrases: Phrases, ids: dict[str, int]) -> Array:
     return grams
 
 
-def joined_ids(grams: Array, chunks: Iterable[Array]) -> Iterator[Array]:
+def joined_ids(grams: Array, chunks: Iterable[Array], threads: int = 1) -> Iterator[Array]:
     """From the left, the longest phrase that starts at each place is joined."""
     joiner, unread = _core.PhraseJoiner(grams), np.empty(0, np.int32)
     for stretch in stretches(chunks):
         ids = np.concatenate((unread, stretch))
-        result, read = joiner.join(ids, max(len(ids) - _core.GRAM_WORDS, 0))
-        unread = ids[read:]
+        bounds = np.append(0, np.flatnonzero(ids == _core.BREAK) + 1)
+        yield joiner.join_sentences(ids, bounds, threads)[0]
+        unended = ids[bounds[-1] :]
+        result, read = joiner.join(unended, max(len(unended) - _core.GRAM_WORDS, 0))
+        unread = unended[read:]
         yield result
 
 
@@ -57,9 +60,9 @@ class Joiner:
     def _joiner(self) -> _core.PhraseJoiner:
         return _core.PhraseJoiner(self._grams)
 
-    def join_sentences(self, ids: Array, bounds: Array) -> tuple[Array, Array]:
+    def join_sentences(self, ids: Array, bounds: Array, threads: int = 1) -> tuple[Array, Array]:
         """Sentence i is ids[bounds[i] : bounds[i + 1]]. Ids outside a phrase stay, whatever they are."""
-        return self._joiner.join_sentences(ids, bounds)
+        return self._joiner.join_sentences(ids, bounds, threads)
 
     def numbering(self) -> Numbering:
         """Numbers a corpus in `words` alone, with its phrases joined."""

@@ -84,7 +84,7 @@ def _scores(grams: Array, roles: Array, counts: Array) -> Array:
 
 def _count_joined(grams: Array, size: int, chunks: Iterator[Array], resources: Resources) -> Array:
     counts = np.zeros(size, np.int64)
-    for ids in joined_ids(grams, chunks):
+    for ids in joined_ids(grams, chunks, resources.threads):
         _core.count_ids(ids, counts)
     return counts
 
