@@ -16,6 +16,7 @@ cdef extern from "phrases.h" nogil:
         int sieve_count, bits
         gv_buffer scratch
     void gv_grams_free(gv_grams *)
+    gv_status gv_shard_reserve(gv_gram_shard *, int64_t)
     gv_status gv_grams_add(gv_grams *, const gv_gram *, int64_t)
     void gv_grams_find(const gv_grams *, gv_gram *, int64_t)
     void gv_count_company(const int32_t *, int64_t, int64_t *, int64_t *)
@@ -44,6 +45,10 @@ def count_company(const int32_t[::1] ids, int64_t[:, :, ::1] pairs):
 
 cdef class Grams:
     cdef gv_grams table
+
+    def __cinit__(self, uint32_t expected=0):
+        for shard in range(GV_SHARDS):
+            check(gv_shard_reserve(&self.table.shards[shard], expected // GV_SHARDS))
 
     def __dealloc__(self):
         gv_grams_free(&self.table)

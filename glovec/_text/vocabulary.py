@@ -26,7 +26,7 @@ from glovec._text.phrases import (
     threshold_of,
 )
 from glovec._text.phrases.joining import Joiner
-from glovec._text.phrases.learning import with_phrases
+from glovec._text.phrases.learning import before_phrases, with_phrases
 from glovec._text.tallies import WordChoice
 from glovec._text.token_ids import Numbering, Passes, TokenIds
 from glovec._text.word_lists import UnknownWordError, as_counts, as_words, check_distinct, index_of
@@ -37,8 +37,31 @@ from glovec._types import Array, CorpusLike, PathLike, Tokenizer
 class Vocabulary:
     """Distinct words and how often each occurs. A word's position is its id.
 
-    It remembers the `tokenizer` and `encoding` of its corpus, so that pairs are counted alike.
+    `build` makes one from a corpus. It remembers how that corpus was read, so that pairs are
+    counted alike. `len`, `in` and iteration work on its words.
 
+    Parameters
+    ----------
+    words : iterable of str
+        Your own words, in your order. They are kept as the list `words`.
+    counts : sequence or mapping, optional
+        A whole number for each word. They are kept as the array `counts`, or None.
+    tokenizer : str or callable
+        How text is cut into tokens, as for `GloVe`.
+    encoding : str
+        That of the corpus's files.
+    phrases : iterable, optional
+        Runs of two to four words, as "new york" or ("new", "york"), that are joined when a corpus
+        is counted. Each must be among the words, as "new_york". They are kept as `phrases`, a
+        tuple of tuples.
+
+    Raises
+    ------
+    ValueError
+        If there is no word, if a word is empty or repeated, or if counts or phrases do not fit the words.
+
+    Examples
+    --------
     >>> vocabulary = Vocabulary.build(["b a b", "c b a"], min_count=2)
     >>> vocabulary.words, vocabulary.counts.tolist()
     (['b', 'a'], [3, 2])
@@ -77,7 +100,42 @@ class Vocabulary:
         temp_dir: PathLike | None = None,
         progress: bool | None = None,
     ) -> "Vocabulary":
-        """The words that occur `min_count` times or more, the most frequent first."""
+        """The frequent words of a corpus, the most frequent first.
+
+        Parameters
+        ----------
+        corpus : path, Documents or iterable
+            Text as `GloVe.fit` takes it. It is read once.
+        min_count : int
+            Rarer words are left out.
+        max_size : int, optional
+            At most this many words are kept.
+        phrases : bool
+            Whether to learn terms such as "new york", and count each as one word, "new_york".
+        phrase_threshold : float
+            The least normalised PMI of a phrase, above 0 and at most 1. A lower one finds more.
+        tokenizer : str or callable
+            How text is cut into tokens, as for `GloVe`.
+        encoding : str
+            That of the corpus's files.
+        threads, memory, temp_dir, progress
+            The cores to use, the memory budget, the folder for what does not fit in it, and whether
+            to show progress bars, as for `GloVe`. They never change the result.
+
+        Raises
+        ------
+        ValueError
+            If no word occurs `min_count` times.
+        MemoryError
+            If the vocabulary does not fit in `memory`.
+
+        Examples
+        --------
+        >>> places = ["hong kong", "paris", "rome", "oslo", "lima"]
+        >>> corpus = [f"{way} {place}" for way in ("in", "to", "from", "near") for place in places] * 2
+        >>> Vocabulary.build(corpus, phrases=True).phrases
+        (('hong', 'kong'),)
+        """
         check_integer("min_count", min_count, 1)
         if max_size is not None:
             check_integer("max_size", max_size, 1)
@@ -96,7 +154,24 @@ class Vocabulary:
         encoding: str = "utf-8-sig",
         phrases: bool = False,
     ) -> Self:
-        """Reads Stanford's vocab.txt: a word and its count on each line."""
+        """Reads Stanford's vocab.txt, which has a word and its count on each line.
+
+        Parameters
+        ----------
+        path : str or Path
+            The file.
+        tokenizer : str or callable
+            The one that the words were counted with, since the file does not say.
+        encoding : str
+            That of the file, and of the corpus's files.
+        phrases : bool
+            Whether to take words such as "new_york" for phrases, since the file keeps nothing else of them.
+
+        Raises
+        ------
+        FormatError
+            If a line is not a word and a whole count, or repeats a word.
+        """
         counts: dict[str, int] = {}
         for number, line in enumerate(read_lines(path, encoding), 1):
             line = line.rstrip(" \t")
@@ -116,7 +191,13 @@ class Vocabulary:
         return cls(counts, list(counts.values()), tokenizer=tokenizer, encoding=encoding, phrases=found)
 
     def save(self, path: PathLike) -> None:
-        """Writes Stanford's vocab.txt, in UTF-8."""
+        """Writes Stanford's vocab.txt to `path`, in UTF-8.
+
+        Raises
+        ------
+        ValueError
+            If there are no counts, or a word holds a line end or has a space at either end.
+        """
         text = vocabulary_text(self)
         with atomic_write(path) as file:
             file.write(text)
@@ -126,7 +207,7 @@ class Vocabulary:
         return index_of(self.words)
 
     def index(self, word: str) -> int:
-        """The word's id. For an unknown word, a KeyError that suggests near spellings."""
+        """The id of `word`. For an unknown one, a KeyError that suggests near spellings."""
         if word not in self._ids:
             raise UnknownWordError(word, self.words)
         return self._ids[word]
@@ -154,7 +235,7 @@ class Vocabulary:
 def learn_vocabulary(
     corpus: Corpus, passes: Passes, choice: WordChoice, asked: PhraseChoice, resources: Resources
 ) -> Vocabulary:
-    (words, counts), highest = passes.frequent_words(choice)
+    (words, counts), highest = passes.frequent_words(before_phrases(choice, asked))
     if not highest:
         raise ValueError("the corpus is empty: it has no tokens")
     if not words:

@@ -12,6 +12,7 @@ from glovec._io.forms import Form, Tensors
 from glovec._text.word_lists import as_words
 
 JOINT = "_"
+joined = JOINT.join
 MAX_WORDS = _core.GRAM_WORDS
 DEFAULT_THRESHOLD = 0.45
 
@@ -37,15 +38,12 @@ def threshold_of(phrases: object, threshold: float) -> float | None:
     return threshold if phrases else None
 
 
-def joined(words: Iterable[str]) -> str:
-    return JOINT.join(words)
-
-
 def as_phrases(phrases: Iterable[str | Iterable[str]], words: list[str]) -> Phrases:
     """Checks a user's phrases: each is its words, or a str with spaces between them."""
     if isinstance(phrases, str) or not isinstance(phrases, Iterable):
         raise TypeError(f"phrases must be a list such as ['new york'], not {type(phrases).__name__}")
-    listed = [tuple(one.split() if isinstance(one, str) else as_words(one)) for one in phrases]
+    listed = [tuple(one.split() if isinstance(one, str) else one) for one in phrases]
+    as_words(itertools.chain.from_iterable(listed))
     known = set(words) if listed else set()
     for phrase in listed:
         if not 2 <= len(phrase) <= MAX_WORDS or "" in phrase:

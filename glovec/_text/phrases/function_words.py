@@ -14,15 +14,16 @@ from glovec._runtime.resources import Resources
 from glovec._text.phrases.grams import overlapping
 from glovec._types import Array
 
-# A logistic regression on the four signs, fitted to model-labelled words of seven languages.
+# The signs' weights, rounded from a logistic regression on model-labelled words of seven languages.
 FREQUENCY, RARE_NEIGHBOURS, TOPICALITY, LENGTH, BIAS = 1.0, 7.5, -1.5, -5.0, 3.0
 SURE, POSSIBLE = 1.0, -4.0
-BOND, BOUND_SHARE = -3.0, 1 / 3
+BOND = 3.0
+OFTEN, MOSTLY, VERY_FREQUENT = 1 / 3, 2 / 3, 0.01
 TYPICAL_WORDS = 2000
 
 
 class FunctionWords(NamedTuple):
-    """Masks of the vocabulary."""
+    """Masks of the vocabulary. No end of a phrase may be `sure`, and only one may be `possible`."""
 
     sure: Array
     possible: Array
@@ -48,10 +49,16 @@ def function_words(pairs: Array, words: list[str], counts: Array) -> FunctionWor
         + RARE_NEIGHBOURS * _rarity_of_neighbours(near, log_shares, counts)[:size]
         + TOPICALITY * _topicality(far, size)
         + LENGTH * (log_lengths[:size] - log_lengths.mean())
-        + BOND * _is_bound(pairs[0, :size, :size], counts[:size])
         + BIAS
     )
-    return FunctionWords(scores > SURE, scores > POSSIBLE)
+    # Words that keep to one partner are parts of a term, as in "boundary layer", "wi fi" and "new york".
+    ordered, counts = pairs[0, :size, :size], counts[:size]
+    mutual = _mutual_shares(ordered, counts)
+    scores[:size][mutual > OFTEN] -= BOND
+    scores[:size][(mutual > MOSTLY) & (log_shares[:size] < np.log(VERY_FREQUENT))] = -np.inf
+    possible = scores > POSSIBLE
+    possible[:size] &= np.maximum(ordered, ordered.T).max(axis=0) <= MOSTLY * counts
+    return FunctionWords(scores > SURE, possible)
 
 
 def _rarity_of_neighbours(near: Array, log_shares: Array, counts: Array) -> Array:
@@ -75,10 +82,10 @@ def _topicality(far: Array, size: int) -> Array:
     return divergences - np.median(divergences)
 
 
-def _is_bound(near: Array, counts: Array) -> Array:
-    """Two words that mostly occur together, as "boundary layer" may, are parts of a term."""
-    together = near > BOUND_SHARE * np.maximum.outer(counts, counts)
-    return together.any(axis=0) | together.any(axis=1)
+def _mutual_shares(near: Array, counts: Array) -> Array:
+    """For each word's closest partner, the share of the more frequent one that the pair accounts for."""
+    shares: Array = (np.maximum(near, near.T) / np.maximum.outer(counts, counts)).max(axis=0)
+    return shares
 
 
 def _shares(counts: Array) -> Array:

@@ -5,6 +5,7 @@ them in cells that many share. A gram in a cell with a low count is rare, and th
 """
 
 import functools
+import itertools
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -21,7 +22,8 @@ MAX_CELL_BITS = 23
 CELL_LIMIT = np.iinfo(np.uint16).max
 MAX_SIEVES = 8
 RARE_GRAMS_LET_THROUGH = 300_000
-LEAST_TABLE_ROOM = 1 << 26
+MAX_EXPECTED_GRAMS = 700_000
+LEAST_TABLE_ROOM = 1 << 27
 
 
 def overlapping(chunks: Iterable[Array]) -> Iterator[Array]:
@@ -40,7 +42,11 @@ def _sketch(roles: Array, sieves: Array, bits: int, chunks: Iterator[Array], res
 
 
 def _count(roles: Array, sieves: Array, bits: int, chunks: Iterator[Array], resources: Resources) -> Array:
-    selection, table = _core.Selection(roles, sieves, bits), _core.Grams()
+    passing = int(np.unpackbits(sieves[-1:]).sum(dtype=np.uint32))
+    selection, table = (
+        _core.Selection(roles, sieves, bits),
+        _core.Grams(min(3 * passing // 2, MAX_EXPECTED_GRAMS)),
+    )
     for ids in overlapping(chunks):
         selection.count(ids, resources.threads, table)
         _check_fits(table, resources)
@@ -53,6 +59,17 @@ def _check_fits(table: _core.Grams, resources: Resources) -> None:
             f"the corpus repeats more runs of words than fit in {format_size(resources.memory)}; "
             "remove repeated documents, or raise min_count or memory"
         )
+
+
+def _summed(parts: Iterator[Array], resources: Resources) -> Array:
+    first, second = next(parts), next(parts, None)
+    if second is None:
+        return first
+    table = _core.Grams()
+    for grams in itertools.chain((first, second), parts):
+        table.add(grams)
+        _check_fits(table, resources)
+    return table.items()
 
 
 def _passing_cells(sketches: Iterator[Array], least: int) -> Array:
@@ -73,9 +90,6 @@ def frequent_grams(
         passing = _passing_cells(passes.map_ids(STAGE, numbering, sketch), least)
         sieves = np.vstack((sieves, np.packbits(passing, bitorder="little")))
         rare *= np.count_nonzero(passing) / len(passing)
-    table = _core.Grams()
-    for grams in passes.map_ids(STAGE, numbering, functools.partial(_count, roles, sieves, bits)):
-        table.add(grams)
-        _check_fits(table, resources)
-    grams = table.items()
-    return grams[grams["value"] >= least]
+    parts = passes.map_ids(STAGE, numbering, functools.partial(_count, roles, sieves, bits))
+    grams = _summed(parts, resources)
+    return grams.take(np.flatnonzero(grams["value"] >= least))

@@ -22,14 +22,21 @@ def stretches(chunks: Iterable[Array]) -> Iterator[Array]:
     yield np.full(_core.REACH, _core.BREAK, np.int32)
 
 
+def add_words(ids: dict[str, int], words: Iterable[str]) -> list[str]:
+    """Gives the next ids to the words that have none, and returns those."""
+    added = list(dict.fromkeys(itertools.filterfalse(ids.__contains__, words)))
+    ids.update(zip(added, itertools.count(len(ids))))
+    return added
+
+
 def grams_of(phrases: Phrases, ids: dict[str, int]) -> Array:
     """The phrases as the core takes them. `ids` must have their words, both single and joined."""
     grams = np.empty(len(phrases), _core.GRAM)
-    lengths = np.array([len(phrase) for phrase in phrases], np.intp)
+    lengths = np.fromiter(map(len, phrases), np.intp)
     grams["words"] = -1
-    words = [ids[word] for word in itertools.chain.from_iterable(phrases)]
+    words = np.fromiter(map(ids.__getitem__, itertools.chain.from_iterable(phrases)), np.int32)
     grams["words"][np.arange(_core.GRAM_WORDS) < lengths[:, None]] = words
-    grams["value"] = [ids[joined(phrase)] + 1 for phrase in phrases]
+    grams["value"] = np.fromiter(map(ids.__getitem__, map(joined, phrases)), np.int64) + 1
     return grams
 
 
@@ -51,9 +58,7 @@ class Joiner:
 
     def __init__(self, phrases: Phrases, words: list[str]) -> None:
         ids = index_of(words)
-        singles = dict.fromkeys(itertools.chain.from_iterable(phrases))
-        self.extra_words = [word for word in singles if word not in ids]
-        ids.update(zip(self.extra_words, itertools.count(len(words))))
+        self.extra_words = add_words(ids, itertools.chain.from_iterable(phrases))
         self._words, self._grams = words, grams_of(phrases, ids)
 
     @functools.cached_property

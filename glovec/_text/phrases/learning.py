@@ -9,10 +9,10 @@ import numpy as np
 
 from glovec import _core
 from glovec._runtime.resources import Resources
-from glovec._text.phrases import MAX_WORDS, PhraseChoice, Phrases, joined
+from glovec._text.phrases import MAX_WORDS, NO_PHRASES, PhraseChoice, Phrases, joined
 from glovec._text.phrases.function_words import company, function_words
 from glovec._text.phrases.grams import STAGE, frequent_grams
-from glovec._text.phrases.joining import grams_of, joined_ids
+from glovec._text.phrases.joining import add_words, grams_of, joined_ids
 from glovec._text.tallies import WordChoice, in_order
 from glovec._text.token_ids import Numbering, Passes
 from glovec._text.word_lists import index_of
@@ -20,6 +20,13 @@ from glovec._types import Array
 
 LEAST_COUNT = 3  # any two rare words that meet once or twice have a high PMI
 RAREST_SHARE = 2e-7  # of the tokens; it keeps the memory from growing with the corpus
+
+
+def before_phrases(choice: WordChoice, asked: PhraseChoice) -> WordChoice:
+    """The words to start from. Some that miss `max_size` may gain the place of a phrase's word."""
+    return (
+        choice if asked == NO_PHRASES else choice._replace(max_size=choice.max_size and 2 * choice.max_size)
+    )
 
 
 def with_phrases(
@@ -35,7 +42,9 @@ def with_phrases(
     if asked.threshold is not None:
         learnt = _learn(passes, words, counts, choice.min_count, asked.threshold, resources)
         phrases = tuple(dict.fromkeys(phrases + learnt))
-    return _settle(passes, words, phrases, choice) if phrases else (words, counts, ())
+    if not phrases:
+        return words[: choice.max_size], counts[: choice.max_size], ()
+    return _settle(passes, words, phrases, choice)
 
 
 def _learn(
@@ -53,7 +62,8 @@ def _learn(
     chosen = grams["words"][_scores(grams, roles, counts) >= threshold]
     lasts = chosen[np.arange(len(chosen)), (chosen >= 0).sum(axis=1) - 1]
     chosen = chosen[~(function.possible[chosen[:, 0]] & function.possible[lasts])]
-    return tuple(tuple(words[i] for i in ids if i >= 0) for ids in chosen.tolist())
+    in_set_order = chosen[np.lexsort(chosen.T[::-1])].tolist()
+    return tuple(tuple([words[i] for i in ids if i >= 0]) for ids in in_set_order)
 
 
 def _scores(grams: Array, roles: Array, counts: Array) -> Array:
@@ -93,8 +103,9 @@ def _settle(
     passes: Passes, singles: list[str], phrases: Phrases, choice: WordChoice
 ) -> tuple[list[str], Array, Phrases]:
     """Gives up the phrases that miss the vocabulary, whose words may then join others, until none does."""
-    words = list(dict.fromkeys(itertools.chain(singles, map(joined, phrases), *phrases)))
-    numbering, grams = Numbering(words, keeps_places=True), grams_of(phrases, index_of(words))
+    ids = index_of(singles)
+    words = singles + add_words(ids, itertools.chain(map(joined, phrases), *phrases))
+    numbering, grams = Numbering(words, keeps_places=True), grams_of(phrases, ids)
     kept = np.arange(len(phrases))
     while True:
         count = functools.partial(_count_joined, grams[kept], len(words))
@@ -104,16 +115,10 @@ def _settle(
             break
         kept = kept[stays]
     frequent = np.flatnonzero(counts >= choice.min_count)
-    ordered, counts = in_order(
-        ([words[i].encode() for i in frequent.tolist()], counts[frequent]), choice.max_size
-    )
-    words = [word.decode() for word in ordered]
-    rows = index_of(words)
-    return (
-        words,
-        counts,
-        tuple(sorted((phrases[i] for i in kept.tolist()), key=lambda one: (rows[joined(one)], one))),
-    )
+    kept = kept[np.argsort(-counts[grams["value"][kept] - 1], kind="stable")]
+    encoded = [words[i].encode() for i in frequent.tolist()]
+    ordered, counts = in_order((encoded, counts[frequent]), choice.max_size)
+    return list(map(bytes.decode, ordered)), counts, tuple(phrases[i] for i in kept.tolist())
 
 
 def _least_count(counts: Array, choice: WordChoice) -> int:
