@@ -86,9 +86,9 @@ void gv_spelling_keys(const gv_spellings *words, gv_key_kind kind, uint64_t *key
         const uint32_t *word = words->codes + words->bounds[i];
         const int length = (int)GV_MIN(words->bounds[i + 1] - words->bounds[i], GV_MAX_SPELLING);
         uint64_t *next = keys + key_bounds[i];
-        const int count = kind == GV_NGRAMS  ? ngram_keys(word, length, next)
-                          : kind == GV_STEMS ? stem_keys(word, length, next)
-                                             : slip_keys(word, length, kind, next);
+        const int count = kind == GV_NGRAMS     ? ngram_keys(word, length, next)
+                          : kind == GV_PREFIXES ? stem_keys(word, length, next)
+                                                : slip_keys(word, length, kind, next);
         key_bounds[i + 1] = key_bounds[i] + count;
     }
 }

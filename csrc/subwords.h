@@ -14,7 +14,7 @@ typedef enum {
        included. A character that stands for a syllable is as wide as two or three letters. */
     GV_NGRAMS,
     /* The word less its last 0, 1, ... 5 characters, as long as 4 are left. */
-    GV_STEMS,
+    GV_PREFIXES,
     /* The word, and the word with a blank in place of each character. */
     GV_PATTERNS,
     /* Those keys of GV_PATTERNS that another word has if one slip turns it into this one: */

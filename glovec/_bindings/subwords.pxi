@@ -2,7 +2,7 @@ cdef extern from "subwords.h" nogil:
     enum:
         GV_FIT_COLUMNS, GV_MAX_SPELLING
     ctypedef enum gv_key_kind:
-        GV_NGRAMS, GV_STEMS, GV_PATTERNS, GV_SLIPS_OF_ORDER, GV_SLIPS_OF_CHARACTER
+        GV_NGRAMS, GV_PREFIXES, GV_PATTERNS, GV_SLIPS_OF_ORDER, GV_SLIPS_OF_CHARACTER
     ctypedef struct gv_spellings:
         const uint32_t *codes
         const int64_t *bounds
@@ -23,7 +23,7 @@ cdef extern from "subwords.h" nogil:
         int64_t visits
     gv_status gv_fit_ngrams(const gv_ngram_fit *, int64_t, int64_t, int, float *)
 
-NGRAMS, STEMS, PATTERNS = <int>GV_NGRAMS, <int>GV_STEMS, <int>GV_PATTERNS
+NGRAMS, PREFIXES, PATTERNS = <int>GV_NGRAMS, <int>GV_PREFIXES, <int>GV_PATTERNS
 SLIPS_OF_ORDER, SLIPS_OF_CHARACTER = <int>GV_SLIPS_OF_ORDER, <int>GV_SLIPS_OF_CHARACTER
 FIT_COLUMNS, MAX_SPELLING = GV_FIT_COLUMNS, GV_MAX_SPELLING
 

@@ -1,7 +1,7 @@
 from glovec._types import Array, Buffer
 
 NGRAMS: int
-STEMS: int
+PREFIXES: int
 PATTERNS: int
 SLIPS_OF_ORDER: int
 SLIPS_OF_CHARACTER: int

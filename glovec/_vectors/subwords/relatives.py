@@ -46,7 +46,7 @@ class Relatives:
         self._counts = estimated_counts(contents)[:MOST_RELATIVES]
         self._lengths = _lengths_of(words)
         self._patterns = _Finder(words, _core.PATTERNS, SHORTEST_MEANT + 1)
-        self._stems = _Finder(words, _core.STEMS)
+        self._stems = _Finder(words, _core.PREFIXES)
 
     def refine(self, words: list[str], guesses: Array) -> Array:
         """`guesses` come from the `folded` words' n-grams. They keep their lengths, so zeros stay zeros."""
@@ -57,7 +57,7 @@ class Relatives:
 
     def _family(self, words: list[str]) -> Array:
         """A word counts for more, the more of both words their common stem covers."""
-        stems, lengths = keys_of(words, _core.STEMS), _lengths_of(words)
+        stems, lengths = keys_of(words, _core.PREFIXES), _lengths_of(words)
         matched, rows = self._stems.find(stems.values)
         owners = stems.owners[matched]
         common = lengths[owners] - (matched - stems.bounds[owners])
