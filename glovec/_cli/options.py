@@ -37,10 +37,10 @@ class Parser(argparse.ArgumentParser):
         name = self.add_argument(*flags, **keywords).dest
         self.add_files(lambda options: [Input(path, role) for path in paths_in(options, name)])
 
-    def add_output(self, *flags: str, role: str, updates: str | None = None, **keywords: Any) -> None:
+    def add_output(self, *flags: str, role: str, **keywords: Any) -> None:
         """An argument that names a file to write, or - for standard output."""
         name = self.add_argument(*flags, type=output_path, **keywords).dest
-        self.add_files(lambda options: [Output(path, role, updates) for path in paths_in(options, name)])
+        self.add_files(lambda options: [Output(path, role) for path in paths_in(options, name)])
 
 
 def output_path(name: str) -> str:

@@ -13,12 +13,13 @@ from glovec._vectors.formats.text import write_numbers
 SEPARATORS = {".csv": b",", ".tsv": b"\t", ".txt": b" "}
 # NumPy's bytes under one of these names would fail only later, in another program.
 OTHER_FORMATS = (
-    ".arrow .feather .h5 .hdf5 .json .jsonl .mat .npz .parquet .pkl .pt .safetensors .vec .xls .xlsx .zip"
+    *(".arrow", ".feather", ".h5", ".hdf5", ".json", ".jsonl", ".mat", ".npz", ".parquet"),
+    *(".pkl", ".pt", ".safetensors", ".vec", ".xls", ".xlsx", ".zip"),
 )
 
 
 def check_rows_path(path: str) -> None:
-    if plain_suffix(path) in OTHER_FORMATS.split():
+    if plain_suffix(path) in OTHER_FORMATS:
         raise ValueError(
             f"cannot write {path}: rows are written as .npy, {', '.join(SEPARATORS)}; choose one"
         )

@@ -6,10 +6,18 @@ from contextlib import nullcontext
 from typing import Any
 
 from glovec._cli.guard import Files, Output
-from glovec._cli.options import Options, Settings, add_command, add_settings, given_settings, note
+from glovec._cli.options import (
+    Options,
+    Settings,
+    add_command,
+    add_settings,
+    given_settings,
+    note,
+    output_path,
+)
 from glovec._cli.streams import tell
 from glovec._cli.text_flags import add_text_flags, add_texts, read_texts
-from glovec._cli.vector_flags import add_format, output_format, save_vectors
+from glovec._cli.vector_flags import add_format, output_format, save_vectors, vectors_output
 from glovec._errors import import_extra
 from glovec._estimator import defaults_of
 from glovec._io import native
@@ -56,15 +64,15 @@ def add_commands(commands: Any) -> None:
         metavar="CORPUS",
         help="text files, tables or folders (- for standard input), or saved counts",
     )
-    parser.add_output(
+    parser.add_argument(
         "-o",
         "--output",
-        role="where the vectors go",
-        updates=INIT_ROLE,
+        type=output_path,
         required=True,
         metavar="VECTORS",
         help=".txt, .vec, .bin or .safetensors (- for standard output)",
     )
+    parser.add_files(lambda options: [vectors_output(options.output, options.init, INIT_ROLE)])
     add_settings(parser, SETTINGS, defaults_of(GloVe))
     add_format(parser)
     add_text_flags(parser)
@@ -103,7 +111,7 @@ def train(options: Options) -> None:
             check_words(init.index_to_key, format)
     with _client(options.scheduler) as client:
         model = GloVe(**settings).fit(corpus, checkpoint=options.checkpoint, init=init, client=client)
-    save_vectors(model.vectors_, options)
+    save_vectors(model.vectors_, options, format)
     if options.save_vocab:
         model.vocabulary_.save(options.save_vocab)
     tell(

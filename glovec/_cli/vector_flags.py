@@ -1,9 +1,15 @@
 """The flags of a vector file that is read or written."""
 
-from glovec._cli.guard import Input
+import os
+
+from glovec._cli.guard import Input, Output
 from glovec._cli.options import Options, Parser, note, paths_in
+from glovec._cli.row_files import OTHER_FORMATS
+from glovec._errors import warn
+from glovec._io.reading import plain_suffix
 from glovec._vectors.contents import DTYPES
 from glovec._vectors.formats import FORMATS, READ_FORMATS, check_output
+from glovec._vectors.formats.detection import holds_vectors_alone
 from glovec._vectors.loading import load_vectors
 from glovec._vectors.word_vectors import WordVectors
 
@@ -52,12 +58,23 @@ def add_format(parser: Parser) -> None:
     )
 
 
+def vectors_output(path: str, source: str | None, source_role: str) -> Output:
+    """New vectors may take the place of the file that they are made from."""
+    is_same = source and os.path.isfile(path) and os.path.exists(source) and os.path.samefile(path, source)
+    is_update = is_same and holds_vectors_alone(path)
+    return Output(path, "where the vectors go", source_role if is_update else None)
+
+
 def output_format(options: Options) -> str:
     """Fails as the writing would."""
-    return check_output(options.output, options.format, options.digits, options.dtype)[0]
+    format, _ = check_output(options.output, options.format, options.digits, options.dtype)
+    suffix = plain_suffix(options.output)
+    if format == "glove" and not options.format and suffix in (".csv", ".tsv", ".npy", *OTHER_FORMATS):
+        warn(f"{options.output} will hold GloVe text, despite its suffix; name it .txt, or give --format")
+    return format
 
 
-def save_vectors(vectors: WordVectors, options: Options) -> None:
-    vectors.save(options.output, options.format, digits=options.digits, dtype=options.dtype)
-    if vectors.has_subwords and output_format(options) != "native":
+def save_vectors(vectors: WordVectors, options: Options, format: str) -> None:
+    vectors.save(options.output, format, digits=options.digits, dtype=options.dtype)
+    if vectors.has_subwords and format != "native":
         note("only .safetensors keeps the n-grams, so this file cannot answer for unknown words")

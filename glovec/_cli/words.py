@@ -12,6 +12,7 @@ from glovec._cli.vector_flags import (
     output_format,
     read_vectors,
     save_vectors,
+    vectors_output,
 )
 from glovec._errors import printable
 from glovec._plots.pictures import plot_words
@@ -78,21 +79,19 @@ def _converted_files(options: Options) -> Files:
     if options.projector:
         paths = [os.path.join(options.output, name) for name in PROJECTOR_FILES]
         return [Output(path, "one of the Projector's files", makes_folder=True) for path in paths]
-    # In place of an archive, one member's vectors would be all that is left of it.
-    return [Output(options.output, "where the new vectors go", None if options.member else VECTORS_ROLE)]
+    return [vectors_output(options.output, options.vectors, VECTORS_ROLE)]
 
 
 def convert(options: Options) -> None:
     """write a vector file in another format"""
-    if not options.projector:
-        output_format(options)
+    format = None if options.projector else output_format(options)
     vectors = read_vectors(options)
     if options.subwords and not vectors.has_subwords:
         vectors = vectors.with_subwords()
-    if options.projector:
+    if format is None:
         export_projector(vectors, options.output)
     else:
-        save_vectors(vectors, options)
+        save_vectors(vectors, options, format)
 
 
 def plot(options: Options) -> None:

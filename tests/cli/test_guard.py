@@ -1,6 +1,7 @@
 """No command spoils one of its own files, and none is upset by the state of its standard streams."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -113,6 +114,16 @@ def test_a_new_version_may_take_an_inputs_place(vectors, counts):
     first = Path("vectors.bin").read_bytes()
     succeed(f"{STANFORD} -binary 1 -load-init-param 1 -init-param-file vectors.bin")
     assert Path("vectors.bin").read_bytes() != first
+
+
+def test_an_archive_is_not_replaced_by_its_vectors(capsys):
+    shutil.make_archive("v", "zip", base_dir="v.txt")
+    assert_refused("convert v.zip v.zip", "v.zip is the file of vectors", capsys)
+
+
+def test_a_suffix_that_promises_another_format(capsys):
+    succeed("convert v.txt v.csv")
+    assert "will hold GloVe text" in capsys.readouterr().err
 
 
 def test_a_new_file_in_an_input_folder(capsys):

@@ -7,10 +7,11 @@ import re
 import numpy as np
 
 from glovec._io.native import is_native
-from glovec._io.reading import plain_suffix
+from glovec._io.reading import decompressed, plain_suffix
+from glovec._types import PathLike
 from glovec._vectors.formats import fasttext, table
 from glovec._vectors.formats.fields import FIELD, NUMBER, split_row
-from glovec._vectors.formats.source import ENCODING_REMEDY, HEADER, Source
+from glovec._vectors.formats.source import ENCODING_REMEDY, HEADER, ZIP_SIGNATURES, Source
 
 SAMPLE_BYTES = 4096
 OTHER_FILES = {
@@ -49,6 +50,12 @@ def detect_format(source: Source) -> str:
         return "table"
     _refuse_lookalikes(source, rows, "glove")
     return "glove"
+
+
+def holds_vectors_alone(path: PathLike) -> bool:
+    """An archive or a fastText model has more in it than a file of its vectors would keep."""
+    with open(path, "rb") as file, decompressed(file, path) as stream:
+        return stream.read(4) not in (*ZIP_SIGNATURES, fasttext.MAGIC)
 
 
 def _is_text(source: Source, start: int, dim: int) -> bool:

@@ -17,6 +17,7 @@ BLOCK_BYTES = 1 << 21
 HEADER = re.compile(rb"[ \t\r\n]*(\d{1,30})[ \t]+(\d{1,30})[ \t\r]*(?:\n|\Z)")
 SAMPLE_LINES = 20
 LEAST_BYTES_PER_NUMBER = 2
+ZIP_SIGNATURES = (b"PK\3\4", b"PK\5\6")
 ENCODING_REMEDY = "set encoding= (--encoding)"
 
 
@@ -100,7 +101,7 @@ def open_source(path: PathLike, member: str | None, request: Request) -> Iterato
         file: IO[bytes]
         file = opened = stack.enter_context(open(path, "rb"))
         size = os.path.getsize(path) if os.path.isfile(path) else None
-        if opened.peek(4)[:4] in (b"PK\3\4", b"PK\5\6"):
+        if opened.peek(4)[:4] in ZIP_SIGNATURES:
             stack.enter_context(unpacking(name))
             file, member = _open_member(opened, name, member)
             name, size = f"{name}:{member}", None
