@@ -23,12 +23,10 @@ UNKNOWN = "[UNK]"
 IN_WORD = r"\p{L}\p{M}\p{N}"
 JOINER = f"[{spelling.JOINERS}]"
 WORD = rf"[\p{{L}}\p{{N}}](?:{JOINER}?[{IN_WORD}])*"
-# Punctuation counts only between spaces. An added token cuts the text, so its two ends may be a word's.
-LONE_PUNCTUATION = (
-    r"(?:(?<=\s)|\A(?=[\p{Ps}\p{Pi}\p{So}]))"
-    + rf"[^\s{IN_WORD}]+"
-    + r"""(?:(?=\s)|(?<![\p{Ps}\p{Pi}\p{Sc}"'])\z)"""
-)
+# Punctuation counts only between spaces. An added token cuts the text, so its ends may touch a word.
+APART_BEFORE = r"(?:(?<=\s)|\A(?=[\p{Ps}\p{Pi}\p{So}]))"
+APART_AFTER = r"""(?:(?=\s)|(?<![\p{Ps}\p{Pi}\p{Sc}"'])\z)"""
+LONE_PUNCTUATION = rf"{APART_BEFORE}[^\s{IN_WORD}]+{APART_AFTER}"
 MODULES = [{"idx": 0, "name": "0", "path": ".", "type": "sentence_transformers.models.StaticEmbedding"}]
 
 Json = dict[str, Any]
@@ -61,47 +59,37 @@ def _tokenizer(vectors: WordVectors, name: str) -> tuple[list[int], Json]:
     rows = {word: row for row, word in enumerate(vectors.index_to_key) if word not in ("", UNKNOWN)}
     phrases = {" ".join(phrase): rows[joined(phrase)] for phrase in vectors.phrases}
     if name == "whitespace":
-        steps, as_written, normalized = [_replace(r"[ \t\r\n]+", " ")], [], list(phrases)
+        steps, pattern, added = [_replace(r"[ \t\r\n]+", " ")], tokenizers.TOKEN, {}
     else:
         rows = spelling.tidier_spellings(vectors.index_to_key) | rows
-        as_written, punctuated = _irregular(rows) if name == "auto" else ([], [])
-        # Where only phrases have punctuation, they are found across any of it, as in training.
-        keeps_punctuation = not set(punctuated) <= set(map(joined, vectors.phrases))
-        steps = _lower_case() + (_clitics(rows) if keeps_punctuation else _only_words())
-        normalized = [
-            word for word in punctuated if keeps_punctuation and tokenizers.tokens_of(word, "words")
-        ]
-        normalized += phrases
-    rows = phrases | rows
+        singles = rows.keys() - set(map(joined, vectors.phrases)) if name == "auto" else ()
+        added, has_punctuation = _irregular(sorted(singles))
+        # If no word has punctuation, a phrase is found across any of it, as in training.
+        steps = _lower_case() + (_clitics(rows) if has_punctuation else _only_words())
+        pattern = f"{WORD}|{LONE_PUNCTUATION}"
+    rows, added = phrases | rows, added | dict.fromkeys(phrases, True)
     ids = {token: id for id, token in enumerate([*rows, UNKNOWN])}
-    added = dict.fromkeys(as_written, False) | dict.fromkeys(normalized, True)
-    pattern = tokenizers.TOKEN if name == "whitespace" else f"{WORD}|{LONE_PUNCTUATION}"
+    splitter = {"type": "Split", "pattern": {"Regex": pattern}, "behavior": "Removed", "invert": True}
     return list(rows.values()), {
         "version": "1.0",
         "added_tokens": [_added(token, ids[token], is_normalized) for token, is_normalized in added.items()],
         "normalizer": {"type": "Sequence", "normalizers": steps},
-        "pre_tokenizer": {
-            "type": "Split",
-            "pattern": {"Regex": pattern},
-            "behavior": "Removed",
-            "invert": True,
-        },
+        "pre_tokenizer": splitter,
         "model": {"type": "WordLevel", "vocab": ids, "unk_token": UNKNOWN},
     }
 
 
-def _irregular(rows: dict[str, int]) -> tuple[list[str], list[str]]:
-    """The words that are not lower-case runs of letters: those to find as written, and in lower case."""
-    as_written, punctuated = [], []
-    for word in rows:
+def _irregular(words: list[str]) -> tuple[dict[str, bool], bool]:
+    """The words to add, each with whether to find it in lower case; and whether any has punctuation."""
+    added, has_punctuation = {}, False
+    for word in words:
         if re.fullmatch("[a-z0-9]+", word) or not re.fullmatch(tokenizers.TOKEN, word):
             continue
-        runs = tokenizers.tokens_of(word, "words")
-        if runs and spelling.respelt(word) != word:
-            as_written.append(word)
-        elif runs != [word]:
-            punctuated.append(word)
-    return as_written, punctuated
+        runs, lower = tokenizers.tokens_of(word, "words"), spelling.respelt(word)
+        has_punctuation |= runs != [lower]
+        if runs and runs != [word]:
+            added[word] = word == lower
+    return added, has_punctuation
 
 
 def _lower_case() -> list[Json]:
