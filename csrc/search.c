@@ -5,7 +5,7 @@
 
 #include "parallel.h"
 
-enum { JOB_CODES = 1 << 20 };
+enum { JOB_CODES = 1 << 20, JOB_DOCUMENTS = 1 << 14 };
 
 typedef struct {
     gv_coded_rows rows;
@@ -50,30 +50,80 @@ gv_status gv_dot_coded(const gv_coded_rows *rows, const float *query, int thread
     return status;
 }
 
-GV_INLINE float saturated(const gv_documents *documents, int32_t row, float count) {
-    return count / (count + documents->base + documents->slope * documents->lengths[row]);
+typedef struct {
+    gv_documents documents;
+    gv_query query;
+    float *scores;
+} bm25_request;
+
+/* A job's documents, few enough that their numbers stay in cache. Its arrays start at row `first`. */
+typedef struct {
+    int64_t first, count;
+    float *scores, *halves, *pooled; /* the count that earns half a weight; that of a word's later terms */
+} stretch;
+
+static int64_t first_from(const gv_postings *term, int64_t row) {
+    int64_t low = 0, high = term->count;
+    while (low < high) {
+        const int64_t middle = low + (high - low) / 2;
+        if (term->rows[middle] < row) low = middle + 1;
+        else high = middle;
+    }
+    return low;
 }
 
-GV_INLINE int holds(const gv_documents *documents, int32_t row) { return row >= 0 && row < documents->count; }
+typedef enum { ALONE, POOL, WITH_POOL, POOL_ONLY } pass;
 
-gv_status gv_add_bm25(const gv_documents *documents, const gv_postings *terms, int64_t term_count,
-                      float weight, float *totals, float *scores) {
-    const gv_documents all = *documents;
-    /* The first term takes in the others' counts as it goes, so it should be the most frequent. */
-    for (int64_t t = 1; t < term_count; t++)
-        for (int64_t i = 0; i < terms[t].count; i++) {
-            if (!holds(&all, terms[t].rows[i])) return GV_BAD_DATA;
-            totals[terms[t].rows[i]] += terms[t].share * terms[t].counts[i];
+GV_INLINE gv_status visit(const stretch own, const gv_postings term, float weight, pass kind) {
+    const int64_t stop = first_from(&term, own.first + own.count);
+    for (int64_t i = first_from(&term, own.first); i < stop; i++) {
+        const int64_t place = term.rows[i] - own.first;
+        if (place < 0 || place >= own.count) return GV_BAD_DATA;
+        float count = kind == POOL_ONLY ? 0 : term.share * term.counts[i];
+        if (kind != ALONE) {
+            count += own.pooled[place];
+            own.pooled[place] = kind == POOL ? count : 0;
         }
-    for (int64_t t = 0; t < term_count; t++) {
-        const gv_postings term = terms[t];
-        const float share = t ? 0 : term.share;
-        for (int64_t i = 0; i < term.count; i++) {
-            const int32_t row = term.rows[i];
-            if (!holds(&all, row)) return GV_BAD_DATA;
-            scores[row] += weight * saturated(&all, row, totals[row] + share * term.counts[i]);
-            totals[row] = 0;
-        }
+        if (kind != POOL) own.scores[place] += weight * count / (count + own.halves[place]);
     }
     return GV_OK;
+}
+
+static gv_status add_word(const stretch own, const gv_postings *terms, int64_t count, float weight) {
+    if (count == 1) return visit(own, terms[0], weight, ALONE);
+    gv_status status = GV_OK;
+    for (int64_t t = 1; t < count && !status; t++) status = visit(own, terms[t], weight, POOL);
+    if (count && !status) status = visit(own, terms[0], weight, WITH_POOL);
+    for (int64_t t = 1; t < count && !status; t++) status = visit(own, terms[t], weight, POOL_ONLY);
+    return status;
+}
+
+static gv_status bm25_share(void *context, int index, int thread) {
+    const bm25_request job = *(bm25_request *)context;
+    const int64_t first = (int64_t)index * JOB_DOCUMENTS, *bounds = job.query.bounds;
+    const int64_t count = GV_MIN(job.documents.count - first, JOB_DOCUMENTS);
+    const stretch own = {first, count, job.scores + first, malloc(sizeof(float) * (size_t)count),
+                         calloc((size_t)count, sizeof(float))};
+    gv_status status = own.halves && own.pooled ? GV_OK : GV_NO_MEMORY;
+    (void)thread;
+    for (int64_t i = 0; i < count && !status; i++) {
+        own.scores[i] = 0;
+        own.halves[i] = job.documents.base + job.documents.slope * job.documents.lengths[first + i];
+    }
+    for (int64_t w = 0; w < job.query.count && !status; w++)
+        status = add_word(own, job.query.terms + bounds[w], bounds[w + 1] - bounds[w], job.query.weights[w]);
+    free(own.halves);
+    free(own.pooled);
+    return status;
+}
+
+gv_status gv_bm25(const gv_documents *documents, const gv_query *query, int threads, float *scores) {
+    for (int64_t t = 0; t < query->bounds[query->count]; t++) {
+        const gv_postings *term = query->terms + t;
+        if (term->count && (term->rows[0] < 0 || term->rows[term->count - 1] >= documents->count))
+            return GV_BAD_DATA;
+    }
+    bm25_request job = {*documents, *query, scores};
+    const int jobs = (int)((documents->count + JOB_DOCUMENTS - 1) / JOB_DOCUMENTS);
+    return gv_parallel_for(bm25_share, &job, jobs, threads);
 }

@@ -17,7 +17,8 @@ typedef struct {
 /* Writes each row's dot product with the query. Its sums are of integers, so they are exact. */
 gv_status gv_dot_coded(const gv_coded_rows *rows, const float *query, int threads, float *products);
 
-/* The documents that hold one term, and how often. Each occurrence counts as `share` of one. */
+/* The documents that hold one term, in rising order, and how often.
+   Each occurrence counts as `share` of one. */
 typedef struct {
     const int32_t *rows;
     const uint8_t *counts;
@@ -31,9 +32,16 @@ typedef struct {
     float base, slope; /* a count of base + slope * length earns half of a word's weight */
 } gv_documents;
 
-/* Adds BM25's score for one word of a query, for which any of the terms may stand.
-   `totals` is room for a number per document, which is all zeros before and after. */
-gv_status gv_add_bm25(const gv_documents *documents, const gv_postings *terms, int64_t term_count,
-                      float weight, float *totals, float *scores);
+/* Any of the terms from bounds[w] up to bounds[w + 1] stands for word w. The most frequent of them
+   should be first, since it is read once and the others twice. */
+typedef struct {
+    const gv_postings *terms;
+    const int64_t *bounds;
+    const float *weights;
+    int64_t count; /* of words */
+} gv_query;
+
+/* Writes each document's BM25 score. */
+gv_status gv_bm25(const gv_documents *documents, const gv_query *query, int threads, float *scores);
 
 #endif

@@ -15,7 +15,12 @@ cdef extern from "search.h" nogil:
         const float *lengths
         int64_t count
         float base, slope
-    gv_status gv_add_bm25(const gv_documents *, const gv_postings *, int64_t, float, float *, float *)
+    ctypedef struct gv_query:
+        const gv_postings *terms
+        const int64_t *bounds
+        const float *weights
+        int64_t count
+    gv_status gv_bm25(const gv_documents *, const gv_query *, int, float *)
 
 cdef extern from "search_terms.h" nogil:
     enum:
@@ -45,26 +50,24 @@ def dot_coded(const uint8_t[:, ::1] codes, const float[::1] scales, const float[
     check(status)
 
 
-def add_bm25(const float[::1] lengths, float base, float slope, const int32_t[::1] rows,
-             const uint8_t[::1] counts, const int64_t[::1] starts, const int64_t[::1] stops,
-             const float[::1] shares, const int64_t[::1] word_bounds, const float[::1] weights,
-             float[::1] scores):
+def bm25(const float[::1] lengths, float base, float slope, const int32_t[::1] rows,
+         const uint8_t[::1] counts, const int64_t[::1] starts, const int64_t[::1] stops,
+         const float[::1] shares, const int64_t[::1] word_bounds, const float[::1] weights, int threads,
+         float[::1] scores):
     cdef Py_ssize_t i, count = shares.shape[0]
-    require(lengths.shape[0] == scores.shape[0] and rows.shape[0] == counts.shape[0])
+    require(lengths.shape[0] == scores.shape[0] and rows.shape[0] == counts.shape[0] and threads > 0)
     require(starts.shape[0] == stops.shape[0] == count and word_bounds.shape[0] == weights.shape[0] + 1)
     require_bounds(word_bounds, count, 0)
-    cdef Structs held = Structs(count, sizeof(gv_postings)), totals = Structs(lengths.shape[0], sizeof(float))
+    cdef Structs held = Structs(count, sizeof(gv_postings))
     cdef gv_postings *terms = <gv_postings *>held.data
     for i in range(count):
         require(0 <= starts[i] <= stops[i] <= rows.shape[0])
         terms[i] = gv_postings(&rows[starts[i]], &counts[starts[i]], stops[i] - starts[i], shares[i])
     cdef gv_documents documents = gv_documents(&lengths[0], lengths.shape[0], base, slope)
-    cdef gv_status status = GV_OK
+    cdef gv_query query = gv_query(terms, &word_bounds[0], &weights[0], weights.shape[0])
+    cdef gv_status status
     with nogil:
-        for i in range(weights.shape[0]):
-            if status == GV_OK:
-                status = gv_add_bm25(&documents, terms + word_bounds[i], word_bounds[i + 1] - word_bounds[i],
-                                     weights[i], <float *>totals.data, &scores[0])
+        status = gv_bm25(&documents, &query, threads, &scores[0])
     check(status)
 
 

@@ -3,7 +3,7 @@ from glovec._types import Array, Buffer
 ZERO_CODE: int
 
 def dot_coded(codes: Array, scales: Array, query: Array, threads: int, products: Array) -> None: ...
-def add_bm25(
+def bm25(
     lengths: Array,
     base: float,
     slope: float,
@@ -14,6 +14,7 @@ def add_bm25(
     shares: Array,
     word_bounds: Array,
     weights: Array,
+    threads: int,
     scores: Array,
 ) -> None:
     """Term t has the postings from starts[t] to stops[t], and word w the terms from word_bounds[w] on."""

@@ -54,7 +54,7 @@ class Index:
     _collection: Collection
     _threads: int | None = None
 
-    def __init__(self, *_: Any, **__: Any) -> None:
+    def __init__(self, documents: object = None) -> None:
         raise TypeError("make an index with Index.build(documents), or open one with Index.load(path)")
 
     @classmethod

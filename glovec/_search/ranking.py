@@ -15,7 +15,7 @@ MEANING_WEIGHT = 0.8  # against 1 for the words, once each score is divided by i
 LEAST_SPREAD = 1e-4
 
 
-def _bm25(collection: Collection, clauses: list[Clause]) -> Array:
+def _bm25(collection: Collection, clauses: list[Clause], threads: int) -> Array:
     """As a share of the most that the clauses could earn, so from 0 to 1."""
     terms, shares, holders, weights = zip(*clauses, strict=True)
     held = np.minimum(holders, len(collection))
@@ -23,12 +23,12 @@ def _bm25(collection: Collection, clauses: list[Clause]) -> Array:
     bounds = np.cumsum([0, *map(len, terms)], dtype=np.int64)
     query = np.concatenate(shares), bounds, (most / most.sum()).astype(np.float32)
     base, slope = K1 * (1 - B), K1 * B * len(collection) / max(collection.tokens, 1)
-    scores = np.zeros(len(collection), np.float32)
+    scores = np.empty(len(collection), np.float32)
     for segment, place in zip(collection.segments, collection.places, strict=True):
         postings = segment.postings
         found = postings.rows, postings.counts, *postings.extents(np.concatenate(terms))
         try:
-            _core.add_bm25(postings.lengths, base, slope, *found, *query, scores[place])
+            _core.bm25(postings.lengths, base, slope, *found, *query, threads, scores[place])
         except _core.BadData:
             raise FormatError(DAMAGED) from None
     return scores
@@ -52,7 +52,7 @@ def scores(collection: Collection, clauses: list[Clause], direction: Array, thre
     """`direction` is the query's row, of length 1 or all zeros."""
     if not clauses:
         return _cosines(collection, direction, threads)
-    exact = _bm25(collection, clauses)
+    exact = _bm25(collection, clauses, threads)
     if not direction.any():
         return exact
     dense = _cosines(collection, direction, threads)
