@@ -68,7 +68,7 @@ class Handle:
 
 @dataclass
 class Piece:
-    """A stretch of something kept, which is small enough to go to another worker."""
+    """A result that is small enough to travel. Dask would send each item of a bare list by itself."""
 
     items: list[Any]
     nbytes: int

@@ -38,8 +38,10 @@ def _hash_groups(tallies: list[Tally], groups: range) -> Piece:
     return Piece(chosen, int(_bytes_by_group(chosen).sum()))
 
 
-def _frequent(choice: WordChoice, resources: Resources, *pieces: Piece) -> Frequent:
-    return frequent_words([tally for piece in pieces for tally in piece.items], choice, resources)
+def _frequent(choice: WordChoice, resources: Resources, *pieces: Piece) -> Piece:
+    found = frequent_words([tally for piece in pieces for tally in piece.items], choice, resources)
+    (words, counts), _ = found
+    return Piece([found], sum(map(len, words)) + counts.nbytes)
 
 
 def words_on_workers(corpus: SharedCorpus, choice: WordChoice) -> Frequent:
@@ -61,7 +63,7 @@ def words_on_workers(corpus: SharedCorpus, choice: WordChoice) -> Frequent:
             )
             for worker, groups in zip(workers, ranges, strict=False)
         ]:
-            found += cluster.gather(sums)
+            found += [piece.items[0] for piece in cluster.gather(sums)]
         return found
 
     counted, highest = zip(*cluster.surviving(add_up), strict=True)
