@@ -109,8 +109,7 @@ class Cluster:
 
     def gather(self, tasks: Sequence[Task]) -> list[Any]:
         """Raises a task's own error as it is. Call it within `surviving`, which handles lost workers."""
-        gathering = self.client.gather([task.future for task in tasks], asynchronous=True)
-        results = self._watch(gathering, set().union(*(task.needs for task in tasks)))
+        results = self._watch(self._results(tasks), set().union(*(task.needs for task in tasks)))
         for task in tasks:
             task.needs = {task.worker}
         return [result.note if isinstance(result, Handle) else result for result in results]
@@ -132,6 +131,13 @@ class Cluster:
                     self._write_off(error.args)
             gc.collect()  # the error's frames hold tasks, which hold memory on the workers
             self._regroup()
+
+    async def _results(self, tasks: Sequence[Task]) -> Any:
+        futures = [task.future for task in tasks]
+        with self.client.as_current():
+            finishing = distributed.wait(futures)
+        await finishing  # unlike `gather`, it logs no errors when it is given up
+        return await self.client.gather(futures)
 
     def _regroup(self) -> None:
         strength = self._strength
