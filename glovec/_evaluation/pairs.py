@@ -47,7 +47,11 @@ def read_sentence_pairs(path: PathLike, encoding: str, score_column: str | int |
 
 def _fit(rows: list[Row]) -> tuple[int, int]:
     wide = [row for row in rows if len(row.fields) > 2]
-    return sum(any(is_number(field.replace(",", ".")) for field in row.fields) for row in wide), len(wide)
+    return sum(any(map(_is_value, row.fields)) for row in wide), len(wide)
+
+
+def _is_value(field: str) -> bool:
+    return is_number(field.replace(",", "."))
 
 
 def _is_name(field: str) -> bool:
@@ -65,7 +69,8 @@ class _Table:
         body = rows[1:] or rows
         self._width = collections.Counter(len(row.fields) for row in reversed(body)).most_common(1)[0][0]
         columns = [[field for row in body if (field := row.field(i))] for i in range(max(self._width, 3))]
-        self._numeric = [i for i, one in enumerate(columns) if 2 * sum(map(is_number, one)) > len(one)]
+        self._numeric = [i for i, one in enumerate(columns) if 2 * sum(map(_is_value, one)) > len(one)]
+        self._texts = [i for i, one in enumerate(columns) if one and i not in self._numeric]
         self._whole = [i for i in self._numeric if all(map(str.isdigit, columns[i]))]
         has_header = len(rows) > 1 and (is_numbered(rows[0]) or self._is_header(rows[0]))
         self._names = rows[0].fields if has_header else []
@@ -86,7 +91,9 @@ class _Table:
 
     def items(self, *, only_two: bool = False) -> list[int]:
         """The columns of the pair. Unless `only_two`, other text may follow, such as a part of speech."""
-        texts = [i for i in range(max(self._width, 3)) if i not in self._numeric]
+        texts = self._texts
+        if self._names and len(texts) == 1 and not self._named_items:
+            raise self._refusal(f"has only one column of text; expected {self._expected}")
         if self._named_items or len(texts) < 2:
             return self._named_items or [0, 1]
         if len(texts) > 2 and self._numeric and (only_two or (self._names and texts[:2] != [0, 1])):
@@ -102,8 +109,9 @@ class _Table:
         numeric = [i for i in self._numeric if i not in items]
         numeric = [i for i in numeric if i > min(items) or i not in self._whole] or numeric
         for pattern in SCORE_NAMES:
-            named = [i for i in columns_named(self._names, pattern) if i in others]
-            if named := [i for i in named if i in self._numeric or not numeric]:
+            if named := [
+                i for i in columns_named(self._names, pattern) if i in others and i not in self._texts
+            ]:
                 numeric = named
                 break
         # Without names, the mean comes before the raters' own scores, which are often whole.

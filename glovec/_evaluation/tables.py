@@ -51,6 +51,8 @@ def _split(lines: list[str], separator: str) -> Iterator[Row]:
     )
     for written in reader:
         fields = [_unquoted(field.strip(" ")) for field in written]
+        if separator == ";":  # as spreadsheets save it where numbers have a decimal comma
+            fields = [re.sub(r"^(-?\d+),(\d+)$", r"\1.\2", field) for field in fields]
         while fields and not fields[-1].strip():
             fields.pop()
         yield Row(reader.line_num, fields, len(written))

@@ -169,6 +169,7 @@ class TokenIds:
     def __init__(self, corpus: Corpus, resources: Resources, *, keep: bool) -> None:
         self._corpus, self._resources, self._keep = corpus, resources, keep
         self._segments: list[Segment] = []
+        self._last: tuple[Numbering, _core.Table] | None = None
 
     def tallies(self) -> list[Tally]:
         segments = _scan(self._corpus.chunks(self._resources), self._resources, keep_ids=self._keep)
@@ -189,9 +190,8 @@ class TokenIds:
 
     def numbered(self, numbering: Numbering, *, again: bool = False) -> Iterator[Array]:
         """Chunks of ids, each written over by the next. What was kept is used up, unless wanted `again`."""
-        table = table_of(numbering.words)
-        if numbering.keeps_places and not self._segments:
-            self._segments = _scan(self._corpus.chunks(self._resources), self._resources, keep_ids=True)
+        table = self._last[1] if self._last and self._last[0] is numbering else table_of(numbering.words)
+        self._last = (numbering, table) if again else None
         if self._segments:
             segments = list(self._segments) if again else self._segments
             return numbering.rewrite(

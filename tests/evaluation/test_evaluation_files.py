@@ -15,7 +15,15 @@ PEARSON = np.corrcoef([VECTORS.similarity(a, b) for a, b, _ in PAIRS], [pair[2] 
 
 def written(header, row):
     lines = [
-        row.format(a=a, b=b, score=score, i=i, n=7 * i % 5, raters="\t5\t6.5\t7"[: (2, 6, 8, 2)[i]])
+        row.format(
+            a=a,
+            b=b,
+            score=score,
+            comma=str(score).replace(".", ","),
+            i=i,
+            n=7 * i % 5,
+            raters="\t5\t6.5\t7"[: (2, 6, 8, 2)[i]],
+        )
         for i, (a, b, score) in enumerate(PAIRS)
     ]
     Path("set.txt").write_text(header + "\n".join(lines) + "\n")
@@ -41,6 +49,8 @@ def sentence_pairs(vectors, path, **keywords):
         ("", "{a}\t{b}\t{score}{raters}"),
         ("word1\tword2\tscore\n", "{a}\t{b}\t{score}{raters}"),
         ("", "{score}\t{a}\t{b}"),
+        ("word1;word2;n;score\n", "{a};{b};{n};{comma}"),
+        ("a,,b,c\n", "{a},,{b},{score}"),
         (
             "pair_ID\tsentence_A\tsentence_B\trelatedness_score\tentailment_judgment\n",
             "{i}\t{a}\t{b}\t{score}\tNEUTRAL",

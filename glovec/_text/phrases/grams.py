@@ -18,11 +18,13 @@ from glovec._text.token_ids import Numbering, Passes
 from glovec._types import Array
 
 STAGE = "finding phrases"
-MAX_CELL_BITS = 23
+# With the fewest cells, the rarest count that matters is still well above that of the average cell.
+LEAST_CELL_BITS, MAX_CELL_BITS = 23, 25
+BUDGET_PER_CELL = 64
 CELL_LIMIT = np.iinfo(np.uint16).max
 MAX_SIEVES = 8
-RARE_GRAMS_LET_THROUGH = 300_000
-MAX_EXPECTED_GRAMS = 700_000
+RARE_GRAMS_LET_THROUGH = 700_000
+MAX_EXPECTED_GRAMS, SAMPLE_STEP = 800_000, 16
 LEAST_TABLE_ROOM = 1 << 27
 
 
@@ -42,7 +44,7 @@ def _sketch(roles: Array, sieves: Array, bits: int, chunks: Iterator[Array], res
 
 
 def _count(roles: Array, sieves: Array, bits: int, chunks: Iterator[Array], resources: Resources) -> Array:
-    passing = int(np.unpackbits(sieves[-1:]).sum(dtype=np.uint32))
+    passing = np.count_nonzero(np.unpackbits(sieves[-1:, ::SAMPLE_STEP])) * SAMPLE_STEP
     selection, table = (
         _core.Selection(roles, sieves, bits),
         _core.Grams(min(3 * passing // 2, MAX_EXPECTED_GRAMS)),
@@ -83,7 +85,8 @@ def frequent_grams(
     passes: Passes, numbering: Numbering, roles: Array, tokens: int, least: int, resources: Resources
 ) -> Array:
     """The grams that occur `least` times or more, with their counts as values, in no set order."""
-    bits = min(tokens.bit_length() + 3, MAX_CELL_BITS)
+    affordable = max((resources.memory // BUDGET_PER_CELL).bit_length() - 1, LEAST_CELL_BITS)
+    bits = min((tokens + 8).bit_length() + 1, affordable, MAX_CELL_BITS)
     sieves, rare = np.empty((0, 1 << bits - 3), np.uint8), float(tokens)
     while rare > RARE_GRAMS_LET_THROUGH and len(sieves) < MAX_SIEVES:
         sketch = functools.partial(_sketch, roles, sieves, bits)

@@ -13,6 +13,7 @@ from glovec._text.word_lists import index_of
 from glovec._types import Array
 
 IDS_AT_ONCE = 1 << 17
+DOCUMENTS_AT_ONCE = 8
 
 
 def stretches(chunks: Iterable[Array]) -> Iterator[Array]:
@@ -45,11 +46,11 @@ def joined_ids(grams: Array, chunks: Iterable[Array], threads: int = 1) -> Itera
     joiner, unread = _core.PhraseJoiner(grams), np.empty(0, np.int32)
     for stretch in stretches(chunks):
         ids = np.concatenate((unread, stretch))
-        bounds = np.append(0, np.flatnonzero(ids == _core.BREAK) + 1)
+        bounds = np.append(0, np.flatnonzero(ids == _core.BREAK)[::DOCUMENTS_AT_ONCE] + 1)
         yield joiner.join_sentences(ids, bounds, threads)[0]
-        unended = ids[bounds[-1] :]
-        result, read = joiner.join(unended, max(len(unended) - _core.GRAM_WORDS, 0))
-        unread = unended[read:]
+        rest = ids[bounds[-1] :]
+        result, read = joiner.join(rest, max(len(rest) - _core.GRAM_WORDS, 0))
+        unread = rest[read:]
         yield result
 
 
