@@ -9,7 +9,7 @@ from glovec._text.documents.files import container_in, is_json
 from glovec._text.documents.listing import File
 
 
-def split_files(files: list[File], count: int, encoding: str = "") -> list[list[File]]:
+def split_files(files: list[File], count: int) -> list[list[File]]:
     """Up to `count` parts of about one size, cut between documents where a file allows it."""
     parts: list[list[File]] = [[] for _ in range(count)]
     share, before = total_size(files) // count + 1, 0

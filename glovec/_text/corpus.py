@@ -44,12 +44,15 @@ class Corpus:
 
     def chunks(self, resources: Resources, stage: str = "reading") -> Iterator[Chunk]:
         most = min(MAX_CHUNK_BYTES, resources.memory // 64)
-        share = SEGMENTED_SHARE if tokenizers.segmenter_of(self.tokenizer) else DOCUMENT_SHARE
+        is_segmented = tokenizers.segmenter_of(self.tokenizer) is not None
+        longest = resources.memory * (SEGMENTED_SHARE if is_segmented else DOCUMENT_SHARE)
         if self.files:
             bar = resources.bar(stage, total_size(self.files) if self.is_on_disk else None, "B")
         else:
             bar = resources.bar(stage, self._reader.length, " documents")
-        reading = Pass(most, longest=max(resources.memory * share, LEAST_DOCUMENT_ROOM), advance=bar.advance)
+        reading = Pass(
+            most, longest=max(longest, LEAST_DOCUMENT_ROOM), joins_files=not is_segmented, advance=bar.advance
+        )
         chunks, inspected = self._read(reading), any(file.start for file in self.files)
         with bar:
             for chunk in _joined(self._digested(chunks) if self.wants_digest else chunks, most):

@@ -2,15 +2,16 @@
 
 import codecs
 import itertools
+import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import nullcontext, suppress
+from contextlib import nullcontext
 from typing import IO, Any
 
 from glovec._errors import bad_file
 from glovec._io.reading import NAME_THE_ENCODING, as_utf8, decompressed, plain_suffix, unpacking
 from glovec._text.documents import delimited, json_lines
-from glovec._text.documents.columns import gathered
+from glovec._text.documents.columns import COST_OF_A_ROW, gathered
 from glovec._text.documents.listing import TEXT_TABLES, File, is_wanted, nothing_wanted
 from glovec._text.documents.mistakes import check_text, refuse_other_formats
 from glovec._text.documents.options import Pass, Rows
@@ -18,6 +19,7 @@ from glovec._text.documents.parquet import parquet_rows
 from glovec._text.documents.plain import Text
 
 FIRST_BLOCK_BYTES, SHORT_FILE_BYTES = 1 << 17, 1 << 14
+READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 CONTAINERS = re.compile(rb"(?P<zip>PK\x03\x04|PK\x05\x06)|(?P<parquet>PAR1\x15)")
 OFFICE_MEMBERS = {"[Content_Types].xml", "META-INF/manifest.xml", "META-INF/container.xml"}
 BAD_BYTES_REMEDY = (
@@ -39,26 +41,48 @@ def is_json(file: File, start: bytes) -> bool:
     return start.lstrip()[:1] in (b"{", b"[")
 
 
-def pieces_of(file: File, reading: Pass) -> Iterable[Text | Rows]:
-    if (text := _short_text(file)) is None:
-        return _pieces_of_any(file, reading)
-    refuse_other_formats(text, file)
-    check_text(text, file, reading)
-    reading.advance(len(text))
-    return [Text(file, iter([text.removeprefix(codecs.BOM_UTF8)]))]
+def pieces_of(files: Iterable[File], reading: Pass) -> Iterator[Text | Rows]:
+    """A corpus may have millions of short files, so those take a quicker way than the rest."""
+    run: list[tuple[File, bytes]] = []
+    size, ending = 0, ""
+    for file in files:
+        text = _short_text(file)
+        if run and (text is None or size >= reading.most or not reading.joins_files):
+            yield _joined(run, reading)
+            run, size = [], 0
+        if text is None:
+            yield from _pieces_of_any(file, reading)
+            continue
+        refuse_other_formats(text, file)
+        text = text.removeprefix(codecs.BOM_UTF8)
+        if text and file.path[-4:] != ending:  # which is quicker to tell than a new suffix
+            check_text(text, file, reading)
+            ending = file.path[-4:]
+        run.append((file, text))
+        size += len(text) + COST_OF_A_ROW
+    if run:
+        yield _joined(run, reading)
+
+
+def _joined(run: list[tuple[File, bytes]], reading: Pass) -> Text:
+    text = b"\n".join(text for _, text in run)
+    reading.advance(len(text) + 1 - len(run))
+    return Text(run[0][0], iter([text]))
 
 
 def _short_text(file: File) -> bytes | None:
-    """All of a short file of sound UTF-8. A corpus may have millions, for which the general way is slow."""
+    """All of a short file of sound UTF-8 that has a document on each line."""
     options, size = file.options, file.size
-    if size is None or size > SHORT_FILE_BYTES or file.stop is not None or options.column is not None:
+    if size is None or size > SHORT_FILE_BYTES or file.stop is not None or not options.is_utf8_lines:
         return None
-    if options.encoding not in ("utf-8-sig", "utf-8"):
+    descriptor = os.open(file.path, READ_ONLY)
+    try:
+        text = os.read(descriptor, size + 1)
+        return text if len(text) == size and "\0" not in text.decode() else None
+    except UnicodeError:
         return None
-    with open(file.path, "rb", buffering=0) as stream, suppress(UnicodeError):
-        if len(text := stream.read(size + 1)) == size and "\0" not in text.decode():
-            return text
-    return None
+    finally:
+        os.close(descriptor)
 
 
 def _pieces_of_any(file: File, reading: Pass) -> Iterator[Text | Rows]:
@@ -122,7 +146,7 @@ def _members(stream: IO[bytes], file: File, reading: Pass) -> Iterator[Text | Ro
         if file.has(member.header_offset):
             with _unzipped(file, archive.open, member) as inner:
                 inside = File(f"{file.path}/{member.filename}", file.options, in_folder=True, stream=inner)
-                yield from pieces_of(inside, reading.unwatched())
+                yield from _pieces_of_any(inside, reading.unwatched())
             reading.advance(member.compress_size)
 
 

@@ -37,9 +37,11 @@ class File(NamedTuple):
 
 def files_at(path: PathLike, options: Options) -> list[File]:
     name = os.fspath(path)
-    if not os.path.exists(name):
+    try:
+        status = os.stat(name)
+    except (OSError, ValueError):
         _explain_absence(path)
-    status = os.stat(name)
+        raise
     if not stat.S_ISDIR(status.st_mode):
         return [File(name, options, status.st_size if stat.S_ISREG(status.st_mode) else None)]
     if not (found := list(_walk(name, "", options, set()))):
@@ -54,7 +56,7 @@ def _explain_absence(path: PathLike) -> None:
         remedy = "give a folder, and choose its files with Documents(folder, pattern=) (--pattern)"
     else:
         return
-    raise FileNotFoundError(errno.ENOENT, f"no file is named {shorten(os.fspath(path))}; {remedy}")
+    raise FileNotFoundError(errno.ENOENT, f"no file is named {shorten(os.fspath(path))}; {remedy}") from None
 
 
 def _walk(folder: str, prefix: str, options: Options, seen: set[str]) -> Iterator[File]:

@@ -42,6 +42,10 @@ class Options:
         check_choice("errors", self.errors, ERRORS)
         codecs.lookup(self.encoding)
 
+    @property
+    def is_utf8_lines(self) -> bool:
+        return self.column is None and self.unit == "line" and self.encoding in ("utf-8-sig", "utf-8")
+
 
 class Rows(NamedTuple):
     """Consecutive documents. Those of a file have its `name`, and the lines or rows where they start."""
@@ -62,6 +66,7 @@ class Pass:
     most: int = 1 << 20
     rows: int = 1 << 12  # taken at once from what is in memory
     longest: float = math.inf  # of a document that has to be held whole
+    joins_files: bool = False  # whether the lines of several files may come as one Text
     advance: Callable[[int], None] = lambda amount: None  # by bytes of files, or else by documents
     done: set[str] = field(default_factory=set)  # checks and warnings, which later passes do not repeat
 

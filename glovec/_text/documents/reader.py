@@ -41,6 +41,8 @@ class Reader:
             )
         elif isinstance(source, Sized):
             self.length = len(source)
+        if self.files:  # a cluster's part is files that carry their options
+            self._options = self.files[0].options
         self.paths = [file.path for file in self.files if file.size is not None]
         self.is_repeatable = not isinstance(source, Iterator | memory.Once) and len(self.paths) == len(
             self.files
@@ -50,7 +52,7 @@ class Reader:
         """A str is a document, unless a column or a pattern shows that it cannot be."""
         if isinstance(item, str):
             return self._options.column is not None or self._options.pattern is not None
-        return isinstance(item, os.PathLike | File)
+        return _is_path(item) or isinstance(item, File)
 
     def _files_of(self, item: Any) -> list[File]:
         return [item] if isinstance(item, File) else files_at(item, self._options)
@@ -85,7 +87,7 @@ class Reader:
 
     def pieces(self, reading: Pass) -> Iterator[Text | Rows]:
         """Plain text is not yet cut into documents, since the core can do that itself."""
-        reading.done, converter = self._done, Converter(reading)
+        reading.done, converter = self._done, Converter(self._options, reading)
         if self.files:
             yield from _in_files(self.files, reading, converter)
         else:
@@ -101,24 +103,23 @@ class Reader:
         for rows in source:
             types = set(map(type, rows.documents))
             if options.column is not None or not any(issubclass(one, os.PathLike) for one in types):
-                yield converter.documents(rows, types, options)
+                yield converter.documents(rows, types)
             else:
                 for are_paths, run in itertools.groupby(rows.documents, _is_path):
                     if are_paths:
                         files = (file for path in run for file in files_at(path, options))
                         yield from _in_files(files, reading.unwatched(), converter)
                     else:
-                        yield converter.documents(Rows(list(run)), types, options)
+                        yield converter.documents(Rows(list(run)), types)
             reading.advance(len(rows.documents))
 
 
 def _is_path(item: object) -> bool:
-    return isinstance(item, os.PathLike)
+    return hasattr(item, "__fspath__")
 
 
 def _in_files(files: Iterable[File], reading: Pass, converter: Converter) -> Iterator[Text | Rows]:
-    for file in files:
-        for piece in pieces_of(file, reading):
-            if isinstance(piece, Rows):
-                piece = converter.documents(piece, set(map(type, piece.documents)), file.options)
-            yield piece
+    for piece in pieces_of(files, reading):
+        if isinstance(piece, Rows):
+            piece = converter.documents(piece, set(map(type, piece.documents)))
+        yield piece

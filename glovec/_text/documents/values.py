@@ -87,22 +87,23 @@ def as_id(value: Any) -> str | int | None:
 class Converter:
     """Makes documents of the values that one pass meets, and counts those that are missing."""
 
-    def __init__(self, reading: Pass) -> None:
-        self._reading, self._rows, self._missing, self._first_missing = reading, 0, 0, ""
+    def __init__(self, options: Options, reading: Pass) -> None:
+        self._options, self._reading = options, reading
+        self._rows, self._missing, self._first_missing = 0, 0, ""
 
-    def documents(self, rows: Rows, types: set[type], options: Options) -> Rows:
+    def documents(self, rows: Rows, types: set[type]) -> Rows:
         if not types <= {str}:
-            rows = rows._replace(documents=self._converted(rows, options))
+            rows = rows._replace(documents=self._converted(rows))
         if self._reading.is_first("documents"):
-            check_documents(rows, options, self._reading)
+            check_documents(rows, self._options, self._reading)
         self._rows += len(rows.documents)
         return rows
 
-    def _converted(self, rows: Rows, options: Options) -> list[Any]:
+    def _converted(self, rows: Rows) -> list[Any]:
         documents: list[Any] = []
         try:
             for value in rows.documents:
-                if (document := as_document(value, options)) is None:
+                if (document := as_document(value, self._options)) is None:
                     if not self._missing:
                         self._first_missing = (
                             rows.place(len(documents)) or f"row {self._rows + len(documents)}"
