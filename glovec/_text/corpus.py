@@ -13,13 +13,14 @@ from glovec._runtime.batches import batches
 from glovec._runtime.resources import Resources
 from glovec._text import tokenizers
 from glovec._text.documents import as_tokens, reader_of
-from glovec._text.documents.listing import File
+from glovec._text.documents.listing import PARQUET, File
 from glovec._text.documents.options import Pass, Rows
 from glovec._text.documents.plain import Text
 from glovec._types import CorpusLike, Tokenizer
 
 MAX_CHUNK_BYTES = 1 << 21
 MAX_UNBROKEN_BYTES = 1 << 26
+PYARROW_BYTES = 50_000_000
 BYTES_PER_TOKEN = 16  # what a listed token counts for in a chunk
 # The share of the budget for a document that is held whole. Python's tokens take twenty times its size.
 DOCUMENT_SHARE, SEGMENTED_SHARE, LEAST_DOCUMENT_ROOM = 1 / 8, 1 / 32, 1 << 20
@@ -41,6 +42,12 @@ class Corpus:
         self.is_on_disk = bool(self.files) and self._reader.is_repeatable
         self.wants_digest = False
         self.digest: str | None = None  # of the chunks of the last whole pass in this process, if wanted
+
+    def budget_left(self, resources: Resources) -> Resources:
+        """Less what reading takes for good: pyarrow stays in memory once it has been imported."""
+        if any(file.path.lower().endswith(PARQUET) for file in self.files):
+            return resources.without(min(PYARROW_BYTES, resources.memory // 4))
+        return resources
 
     def chunks(self, resources: Resources, stage: str = "reading") -> Iterator[Chunk]:
         most = min(MAX_CHUNK_BYTES, resources.memory // 64)

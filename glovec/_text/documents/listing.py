@@ -13,7 +13,8 @@ from glovec._text.documents.options import Options
 from glovec._types import PathLike
 
 TEXT_TABLES = (".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".json")
-TABLES = (*TEXT_TABLES, ".parquet", ".pq", ".zip")
+PARQUET = (".parquet", ".pq")
+TABLES = (*TEXT_TABLES, *PARQUET, ".zip")
 HIDDEN_BY_SYSTEMS = ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 
