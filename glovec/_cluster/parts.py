@@ -34,7 +34,7 @@ def _cut_from(file: File, offset: int, size: int) -> int:
     with open(file.path, "rb") as stream:
         if container_in(stream):
             return offset  # a member or a row group goes with the stretch in which it begins
-        if shifts or compression_in(stream) or options.unit != "line":
+        if shifts or compression_in(stream) or not options.by_line:
             return size
         if options.column is not None and not is_json(file, stream.peek().removeprefix(codecs.BOM_UTF8)):
             return size  # a CSV file's line end may be inside quotes

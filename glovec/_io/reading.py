@@ -11,6 +11,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from glovec import _core
 from glovec._errors import bad_file
 from glovec._types import PathLike
 
@@ -83,26 +84,29 @@ def as_utf8(
     """Text in `encoding` as UTF-8 with no byte-order mark. A block may end inside a character."""
     encoding = codecs.lookup(encoding).name.removesuffix("-sig")
     decoder = codecs.getincrementaldecoder(encoding)(errors)
-    line = 1
+    is_kept, line = (encoding, errors) == ("utf-8", "strict"), 1
 
     def convert(block: bytes) -> bytes:
+        nonlocal line
         try:
-            decoded = decoder.decode(block, final=not block)
-            text = block if (encoding, errors) == ("utf-8", "strict") else decoded.encode()
+            # Text that is kept as it is needs only a check, and its runs of ASCII need none.
+            checked = _core.thin_ascii(block) if is_kept else block
+            decoded = decoder.decode(checked, final=not block)
+            checked = checked if is_kept else decoded.encode()
         except UnicodeError as error:
             before = getattr(error, "object", b"")[: getattr(error, "start", 0)]
             lines = before.decode(encoding, "replace").count("\n") if before else 0
             raise bad_file(name, f"not {encoding} text; {remedy}", line + lines) from None
-        if (at := text.find(0)) >= 0:
+        if (at := checked.find(0)) >= 0:
             problem = f"holds a NUL byte, so it is not {encoding} text; {NAME_THE_ENCODING}"
-            raise bad_file(name, problem, line + text.count(b"\n", 0, at))
-        return text
+            raise bad_file(name, problem, line + checked.count(b"\n", 0, at))
+        line += int(np.count_nonzero(np.frombuffer(checked, np.uint8) == ord("\n")))
+        return block if is_kept else checked
 
     for block in blocks:
         text = convert(block)
         yield text.removeprefix(codecs.BOM_UTF8) if at_start else text
         at_start = False
-        line += int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
     if rest := convert(b""):
         yield rest
 

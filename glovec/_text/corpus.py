@@ -83,7 +83,7 @@ class Corpus:
         """Joined, their bytes are the same under any budget, and in every release: checkpoints rely on it."""
         segment = tokenizers.segmenter_of(self.tokenizer)
         for piece in self._reader.pieces(reading):
-            if isinstance(piece, Text) and not segment and piece.file.options.unit == "line":
+            if isinstance(piece, Text) and not segment and piece.file.options.by_line:
                 yield from self._cut_between_tokens(piece.blocks, piece.file)
                 continue
             for rows in piece.rows(reading) if isinstance(piece, Text) else [piece]:

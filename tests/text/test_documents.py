@@ -158,7 +158,7 @@ def test_bad_tables_name_the_place_and_the_cause(folder, content, message):
 
 
 def test_a_short_row_warns(folder):
-    with pytest.warns(GlovecWarning, match="line 2: has only 1 of 2 cells"):
+    with pytest.warns(GlovecWarning, match="line 2: .* 1 cells where the first row has 2"):
         assert list(Documents(write("t.csv", "text,n\nred\napple,1\n"), column="text")) == ["red", "apple"]
 
 
@@ -209,6 +209,24 @@ def test_folders_and_zips_go_by_name_less_hidden_files(folder, zipped):
     assert set(cells_of(count_all(Documents(source, unit="paragraph")))) == {("d", "e"), ("e", "d")}
     with pytest.raises(FormatError, match="no file that matches"):
         read(pattern="*.csv")
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_a_folder_of_one_line_files_has_a_document_in_each(folder, zipped):
+    texts = ["red\napple", "", *(f"pie {number}" for number in range(10))]
+    files = {f"{number:02}.txt": f"{text}\n" for number, text in enumerate(texts)}
+    source = write("notes.zip", as_zip(files)) if zipped else Path("notes")
+    for name, content in files.items():
+        write(f"notes/{name}", content)
+    assert list(Documents(source)) == texts
+    assert cells_of(count_all(source)) == cells_of(count_all(texts))
+    assert list(Documents(source, unit="line")) == ["red", "apple", *texts[2:]]
+
+
+def test_a_folder_of_compressed_shards_is_read_by_line(folder):
+    for number in range(10):
+        write(f"shards/{number}.gz", gzip.compress(b"a\nb\n"))
+    assert list(Documents("shards")) == ["a", "b"] * 10
 
 
 @pytest.mark.skipif(os.name == "nt", reason="links need privileges")

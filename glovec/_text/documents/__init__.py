@@ -39,9 +39,10 @@ class Documents:
     pattern : str, optional
         Which files of a folder or zip to read, at any depth, such as "*.md" or "2024/*.csv". By default
         all are read, or with `column` all tables.
-    unit : {"line", "paragraph", "file"}
-        What a document of plain text is. A paragraph ends at a blank line. In a folder or zip, blank
-        lines are not documents.
+    unit : {"auto", "line", "paragraph", "file"}
+        What a document of plain text is. A paragraph ends at a blank line. "auto" is "line", but "file"
+        in a folder or zip of ten or more short files that nearly all hold one line. In a folder or zip,
+        blank lines are not documents.
     header : bool
         False if the first row of a CSV or TSV file is data. The columns then go by position.
     encoding : str
@@ -81,12 +82,12 @@ class Documents:
         column: str | int | None = None,
         id_column: str | int | None = None,
         pattern: str | None = None,
-        unit: str = "line",
+        unit: str = "auto",
         header: bool = True,
         encoding: str = "utf-8-sig",
         errors: str = "strict",
     ) -> None:
-        self.source = Once(source) if isinstance(source, Iterator) else source
+        self.source: Any = Once(source) if isinstance(source, Iterator) else source
         self.column = column
         self.id_column = id_column
         self.pattern = pattern
@@ -107,7 +108,7 @@ class Documents:
         ------
         id : str, int or None
             The value in `id_column`. Without one, it is the file and the line where the document starts
-            (for Parquet, its row from 1), such as "notes/may.txt:12", or under unit="file" the file
+            (for Parquet, its row from 1), such as "notes/may.txt:12", or for a whole file its name
             alone. A document that is not from a file has None.
         document : str or list of str
 

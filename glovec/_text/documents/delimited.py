@@ -131,11 +131,10 @@ def records(lines: Iterator[str], file: File, column: Column, reading: Pass) -> 
 
 def _fitted(row: list[str], width: int, file: File, line: int, reading: Pass) -> list[str]:
     remedy = "a cell that holds the separator or a line end must be in quotes"
-    if any(map(str.strip, row[width:])):
-        raise bad_file(file, f"has {len(row)} cells where the first row has {width}; {remedy}", line)
-    if len(row) < width:
-        reading.warn_once(
-            "short row",
-            f"{file}, line {line}: has only {len(row)} of {width} cells, yet counts as a row; {remedy}",
-        )
+    is_long = any(map(str.strip, row[width:]))
+    problem = f"has {len(row)} cells where the first row has {width}; {remedy}"
+    if is_long and file.options.header:
+        raise bad_file(file, problem, line)
+    if is_long or len(row) < width:
+        reading.warn_once("uneven row", f"{file}, line {line}: is read as a row, though it {problem}")
     return row + [""] * (width - len(row))

@@ -12,14 +12,22 @@ from glovec._errors import bad_file
 from glovec._io.reading import NAME_THE_ENCODING, as_utf8, decompressed, plain_suffix, unpacking
 from glovec._text.documents import delimited, json_lines
 from glovec._text.documents.columns import COST_OF_A_ROW, gathered
-from glovec._text.documents.listing import TEXT_TABLES, File, is_wanted, nothing_wanted
+from glovec._text.documents.listing import (
+    SHORT_FILE_BYTES,
+    TEXT_TABLES,
+    File,
+    is_wanted,
+    nothing_wanted,
+    with_unit_settled,
+)
 from glovec._text.documents.mistakes import check_text, refuse_other_formats
-from glovec._text.documents.options import Pass, Rows
+from glovec._text.documents.options import Options, Pass, Rows
 from glovec._text.documents.parquet import parquet_rows
 from glovec._text.documents.plain import Text
 
-FIRST_BLOCK_BYTES, SHORT_FILE_BYTES = 1 << 17, 1 << 14
+FIRST_BLOCK_BYTES = 1 << 17
 READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+LINE_ENDS_TO_SPACES = bytes.maketrans(b"\r\n", b"  ")
 CONTAINERS = re.compile(rb"(?P<zip>PK\x03\x04|PK\x05\x06)|(?P<parquet>PAR1\x15)")
 OFFICE_MEMBERS = {"[Content_Types].xml", "META-INF/manifest.xml", "META-INF/container.xml"}
 BAD_BYTES_REMEDY = (
@@ -43,11 +51,11 @@ def is_json(file: File, start: bytes) -> bool:
 
 def pieces_of(files: Iterable[File], reading: Pass) -> Iterator[Text | Rows]:
     """A corpus may have millions of short files, so those take a quicker way than the rest."""
-    run: list[tuple[File, bytes]] = []
+    run: list[bytes] = []
     size, ending = 0, ""
     for file in files:
         text = _short_text(file)
-        if run and (text is None or size >= reading.most or not reading.joins_files):
+        if run and (text is None or size >= reading.most):
             yield _joined(run, reading)
             run, size = [], 0
         if text is None:
@@ -58,22 +66,27 @@ def pieces_of(files: Iterable[File], reading: Pass) -> Iterator[Text | Rows]:
         if text and file.path[-4:] != ending:  # which is quicker to tell than a new suffix
             check_text(text, file, reading)
             ending = file.path[-4:]
-        run.append((file, text))
-        size += len(text) + COST_OF_A_ROW
+        if reading.joins_files and file.options.unit != "paragraph":
+            run.append(text if file.options.by_line else text.translate(LINE_ENDS_TO_SPACES))
+            size += len(text) + COST_OF_A_ROW
+        else:
+            reading.advance(len(text))
+            yield Text(file, iter([text]))
     if run:
         yield _joined(run, reading)
 
 
-def _joined(run: list[tuple[File, bytes]], reading: Pass) -> Text:
-    text = b"\n".join(text for _, text in run)
-    reading.advance(len(text) + 1 - len(run))
-    return Text(run[0][0], iter([text]))
+def _joined(texts: list[bytes], reading: Pass) -> Text:
+    reading.advance(sum(map(len, texts)))
+    return Text(File("the corpus", Options()), iter([b"\n".join(texts)]))
 
 
 def _short_text(file: File) -> bytes | None:
-    """All of a short file of sound UTF-8 that has a document on each line."""
+    """All of a short file of sound UTF-8."""
     options, size = file.options, file.size
-    if size is None or size > SHORT_FILE_BYTES or file.stop is not None or not options.is_utf8_lines:
+    if size is None or size > SHORT_FILE_BYTES or file.stop is not None:
+        return None
+    if options.column is not None or options.encoding not in ("utf-8-sig", "utf-8"):
         return None
     descriptor = os.open(file.path, READ_ONLY)
     try:
@@ -142,10 +155,15 @@ def _members(stream: IO[bytes], file: File, reading: Pass) -> Iterator[Text | Ro
     ]
     if not members and not file.in_folder:
         raise nothing_wanted(file.path, file.options)
-    for member in sorted(members, key=lambda one: one.filename.split("/")):
+    members.sort(key=lambda one: one.filename.split("/"))
+    sizes = [member.file_size for member in members]
+    options = with_unit_settled(
+        file.options, sizes, lambda index: _unzipped(file, archive.read, members[index])
+    )
+    for member in members:
         if file.has(member.header_offset):
             with _unzipped(file, archive.open, member) as inner:
-                inside = File(f"{file.path}/{member.filename}", file.options, in_folder=True, stream=inner)
+                inside = File(f"{file.path}/{member.filename}", options, in_folder=True, stream=inner)
                 yield from _pieces_of_any(inside, reading.unwatched())
             reading.advance(member.compress_size)
 

@@ -2,19 +2,24 @@
 
 import errno
 import os
+import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import IO, NamedTuple
 
 from glovec._errors import bad_file, shorten
-from glovec._io.reading import plain_suffix
+from glovec._io.reading import SIGNATURES, plain_suffix
 from glovec._text.documents.options import Options
 from glovec._types import PathLike
 
 TEXT_TABLES = (".csv", ".tsv", ".tab", ".jsonl", ".ndjson", ".json")
 PARQUET = (".parquet", ".pq")
 TABLES = (*TEXT_TABLES, *PARQUET, ".zip")
+SHORT_FILE_BYTES = 1 << 16
+FEWEST_RECORDS, SAMPLED_FILES, ONE_LINE_SHARE = 10, 100, 0.9
 HIDDEN_BY_SYSTEMS = ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 
@@ -47,7 +52,23 @@ def files_at(path: PathLike, options: Options) -> list[File]:
         return [File(name, options, status.st_size if stat.S_ISREG(status.st_mode) else None)]
     if not (found := list(_walk(name, "", options, set()))):
         raise nothing_wanted(name, options)
-    return found
+    sizes = [file.size or 0 for file in found]
+    settled = with_unit_settled(options, sizes, lambda index: Path(found[index].path).read_bytes())
+    return found if settled is options else [File(file.path, settled, file.size, True) for file in found]
+
+
+def with_unit_settled(options: Options, sizes: list[int], read: Callable[[int], bytes]) -> Options:
+    """A folder of short files that nearly all hold one line has a record in each, even in one with more."""
+    if options.unit != "auto" or options.column is not None:
+        return options
+    if len(sizes) < FEWEST_RECORDS or max(sizes) > SHORT_FILE_BYTES:
+        return options
+    sample = [read(index) for index in range(0, len(sizes), len(sizes) // SAMPLED_FILES + 1)]
+    texts = (
+        content.decode(options.encoding, "ignore") for content in sample if not SIGNATURES.match(content)
+    )
+    one_line = sum(not re.search("[\0\r\n]", text.strip()) for text in texts)
+    return replace(options, unit="file") if one_line >= ONE_LINE_SHARE * len(sample) else options
 
 
 def _explain_absence(path: PathLike) -> None:

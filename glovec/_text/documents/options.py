@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 from glovec._errors import check_choice, check_integer, warn
 from glovec._runtime.resources import format_size
 
-UNITS = ("line", "paragraph", "file")
+UNITS = ("auto", "line", "paragraph", "file")
 ERRORS = ("strict", "replace", "ignore", "backslashreplace")
 
 Column = str | int
@@ -22,7 +22,7 @@ class Options:
     column: Column | None = None
     id_column: Column | None = None
     pattern: str | None = None
-    unit: str = "line"
+    unit: str = "auto"
     header: bool = True
     encoding: str = "utf-8-sig"
     errors: str = "strict"
@@ -35,16 +35,18 @@ class Options:
                 raise ValueError(f"without a header, {name} is a position from 0, not {column!r}")
         if self.column is None and (self.id_column is not None or not self.header):
             raise ValueError("name the column of text too, with column= (--column)")
+        check_choice("unit", self.unit, UNITS)
         if self.pattern is not None and not isinstance(self.pattern, str):
             raise TypeError(f"pattern must be a str such as '*.txt', not {self.pattern!r}")
-        if check_choice("unit", self.unit, UNITS) != "line" and self.column is not None:
+        if self.column is not None and not self.by_line:
             raise ValueError(f"unit={self.unit!r} is for plain text; a table has a document in each row")
         check_choice("errors", self.errors, ERRORS)
         codecs.lookup(self.encoding)
 
     @property
-    def is_utf8_lines(self) -> bool:
-        return self.column is None and self.unit == "line" and self.encoding in ("utf-8-sig", "utf-8")
+    def by_line(self) -> bool:
+        """Where "auto" stands for "file", listing a folder has put that in its place."""
+        return self.unit in ("auto", "line")
 
 
 class Rows(NamedTuple):

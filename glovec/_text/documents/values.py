@@ -58,7 +58,7 @@ def as_document(value: Any, options: Options) -> str | list[str] | None:
         return None
     if isinstance(value, Mapping) and not all(map(_is_count, value.values())):  # or it is a bag of words
         if len(value) == 1:
-            return as_document(*value.values(), options)
+            return as_document(next(iter(value.values())), options)
         raise TypeError(
             f"a document is a record with the fields {listed(value)}; name the one field of text with "
             "glovec.Documents(records, column=)"
