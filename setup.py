@@ -18,6 +18,8 @@ from setuptools.errors import CompileError, LinkError
 # for NaN. No contraction, so that a compiler's choice of FMA cannot change the results.
 UNIX_FLAGS = ["-std=c11", "-O3", "-fno-math-errno", "-ffp-contract=off", "-fvisibility=hidden"]
 MSVC_FLAGS = ["/std:c11", "/O2"]
+# MSVC has no pragma for these. The kernels run only on CPUs that have what they use.
+MSVC_TARGETS = {"kernel_avx2.c": "/arch:AVX2", "kernel_avx512.c": "/arch:AVX512"}
 STABLE_ABI = not sysconfig.get_config_var("Py_GIL_DISABLED")
 
 
@@ -45,7 +47,16 @@ class BuildCore(build_ext):
             core.extra_link_args.append("-pthread")
         else:
             self.warn("BUILDING WITHOUT OpenMP: glovec will run on one thread")
+        if msvc and self.plat_name == "win-amd64":
+            self.compile_kernels_apart(core)
         super().build_extensions()
+
+    def compile_kernels_apart(self, core: Extension) -> None:
+        for source in [source for source in core.sources if Path(source).name in MSVC_TARGETS]:
+            core.sources.remove(source)
+            # Without /GL-, the linker could move their code into functions that run on any CPU.
+            flags = [*core.extra_compile_args, MSVC_TARGETS[Path(source).name], "/GL-"]
+            core.extra_objects += self.compiler.compile([source], self.build_temp, extra_postargs=flags)
 
     def links(self, call: str, compile_flags: list[str], link_flags: list[str]) -> bool:
         with tempfile.TemporaryDirectory() as folder:

@@ -56,8 +56,6 @@ const char *gv_thread_kind(void) {
 #endif
 }
 
-int gv_has_openmp(void) { return *gv_thread_kind() == 'O'; }
-
 #ifdef GV_HAVE_OMP_PAUSE
 /* Only LLVM's and Intel's runtimes have this, and either can stand in for GCC's. Their pause
    just puts threads to sleep, and importing scikit-learn turns off their own care for forks. */

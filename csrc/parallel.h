@@ -20,8 +20,6 @@ GV_INLINE int64_t gv_share_start(int64_t total, int index, int shares) { return 
 /* "OpenMP", "POSIX", or "" in a build whose loops run on one thread. */
 const char *gv_thread_kind(void);
 
-int gv_has_openmp(void);
-
 /* Ends the calling thread's idle helpers before a fork. Returns 0 where OpenMP cannot, and then
    a loop in the child would wait on them for ever. */
 int gv_release_threads(void);

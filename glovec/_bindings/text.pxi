@@ -120,6 +120,32 @@ def unpack(const uint8_t[::1] packed):
     return words
 
 
+cdef class PackedWords:
+    cdef const uint8_t[::1] text
+    cdef int64_t[::1] bounds
+
+    def __cinit__(self, text):
+        self.text = text
+        self.bounds = np.append(0, np.flatnonzero(np.asarray(self.text) == GV_TOKEN_END) + 1).astype(np.int64)
+
+    def heads(self):
+        result = np.zeros(self.bounds.shape[0] - 1, np.uint64)
+        cdef uint64_t[::1] heads = result
+        cdef Py_ssize_t i
+        for i in range(heads.shape[0]):
+            memcpy(&heads[i], &self.text[self.bounds[i]], min(self.bounds[i + 1] - self.bounds[i] - 1, 8))
+        return result
+
+    def pick(self, const Py_ssize_t[::1] rows):
+        cdef Packer packer = Packer()
+        cdef Py_ssize_t i, start
+        for i in range(rows.shape[0]):
+            require(0 <= rows[i] < self.bounds.shape[0] - 1)
+            start = self.bounds[rows[i]]
+            packer.add(<const char *>&self.text[start], self.bounds[rows[i] + 1] - start - 1, GV_TOKEN_END)
+        return packer.data[:packer.length] if packer.length else b""
+
+
 cdef class Table:
     cdef gv_tokenizer state
 

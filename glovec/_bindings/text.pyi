@@ -20,6 +20,13 @@ def pack(items: list[Any], of_tokens: bool) -> tuple[bytes, Array]:
 def thin_ascii(text: Buffer) -> bytes: ...
 def unpack(packed: Buffer) -> list[str]: ...
 
+class PackedWords:
+    def __init__(self, text: Buffer) -> None: ...
+    def heads(self) -> Array:
+        """The first eight bytes of each word, filled up with zeros, as uint64."""
+
+    def pick(self, rows: Array) -> bytes: ...
+
 class Table:
     """Numbered, counted words. One thread at a time may change it."""
 

@@ -16,9 +16,8 @@ from glovec._types import Array
 
 HASH_GROUPS = 1024
 BYTES_PER_TABLE_ENTRY = 100
-PEAK_BYTES_PER_WORD = 300  # its Python objects while they are sorted; the heap may stay that large
+PEAK_BYTES_PER_WORD = 300  # its Python objects while they are made; the heap may stay that large
 LEAST_VOCABULARY_ROOM = 1 << 24
-WORDS_AT_ONCE = 1 << 16
 TOKEN_END = bytes([_core.TOKEN_END])
 SIGNED_ORDER = bytes(byte ^ 0x80 for byte in range(256))
 
@@ -56,25 +55,31 @@ def frequent_words(tallies: list[Tally], choice: WordChoice, resources: Resource
     sizes = np.zeros(HASH_GROUPS, np.int64)
     for tally in tallies:
         sizes += np.diff(tally.word_bounds) * BYTES_PER_TABLE_ENTRY + 2 * np.diff(tally.byte_bounds)
-    words: list[bytes] = []
-    counts, highest = np.zeros(0, np.int64), 0
+    text, counts, highest = b"", np.zeros(0, np.int64), 0
     for groups in batches(sizes, min(resources.memory / 3, 1 << 28)):
-        table = _core.Table()
-        for tally in tallies:
-            part = tally.groups(groups)
-            table.add(part.words.read(), part.counts.read())
-        totals = table.counts()
+        words, totals = _added_up(tallies, groups)
         highest = max(highest, int(totals.max(initial=0)))
-        chosen = np.flatnonzero(totals >= min_count).astype(np.int32)
-        _check_fits(min(len(words) + len(chosen), max_size or np.inf), resources)
-        for start in range(0, len(chosen), WORDS_AT_ONCE):
-            some = chosen[start : start + WORDS_AT_ONCE]
-            words += table.words(some).tobytes().split(TOKEN_END)[:-1]
-            counts = np.append(counts, totals[some])
-            if max_size and len(words) > max_size + max(max_size // 4, WORDS_AT_ONCE):
-                words, counts = in_order((words, counts), max_size)
-                min_count = counts[-1]
-    return in_order((words, counts), max_size), highest
+        chosen = np.flatnonzero(totals >= min_count)
+        _check_fits(min(len(counts) + len(chosen), max_size or np.inf), resources)
+        text, counts = text + words.pick(chosen), np.append(counts, totals[chosen])
+        if max_size and len(counts) > max_size:
+            text, counts = _sorted(text, counts, max_size)
+            min_count = counts[-1]
+    text, counts = _sorted(text, counts, max_size)
+    return (_split(text), counts), highest
+
+
+def _added_up(tallies: list[Tally], groups: range) -> tuple[_core.PackedWords, Array]:
+    if len(tallies) == 1:
+        part = tallies[0].groups(groups)
+        return _core.PackedWords(part.words.read()), part.counts.read()
+    table = _core.Table()
+    for tally in tallies:
+        part = tally.groups(groups)
+        table.add(part.words.read(), part.counts.read())
+    text, totals = table.words(np.arange(len(table), dtype=np.int32)), table.counts()
+    del table
+    return _core.PackedWords(text), totals
 
 
 def _check_fits(size: float, resources: Resources) -> None:
@@ -88,13 +93,24 @@ def _check_fits(size: float, resources: Resources) -> None:
 def in_order(counted: Counted, max_size: int | None) -> Counted:
     """Stanford's order: by falling count, then as C strings of signed bytes."""
     words, counts = counted
+    text, counts = _sorted(TOKEN_END.join([*words, b""]), counts, max_size)
+    return _split(text), counts
+
+
+def _split(text: bytes) -> list[bytes]:
+    return text.split(TOKEN_END)[:-1]
+
+
+def _sorted(text: bytes, counts: Array, max_size: int | None) -> tuple[bytes, Array]:
+    words = _core.PackedWords(text)
     # With their signs flipped, the first eight bytes sort as one number, and settle nearly all.
-    heads = np.array(words, "S8").view(">u8") ^ np.uint64(0x8080808080808080)
+    heads = words.heads().byteswap() ^ np.uint64(0x8080808080808080)
     order = np.argsort(heads)
     order = order[np.argsort(-counts[order], kind="stable")]
     is_tied = (np.diff(heads[order]) == 0) & (np.diff(counts[order]) == 0)
     for start, last in np.flatnonzero(np.diff(is_tied, prepend=False, append=False)).reshape(-1, 2).tolist():
-        tied = order[start : last + 1].tolist()
-        order[start : last + 1] = sorted(tied, key=lambda i: (words[i] + b"\0").translate(SIGNED_ORDER))
-    order = order[:max_size]
-    return [words[i] for i in order.tolist()], counts[order]
+        if start < (max_size or len(order)):
+            tied = order[start : last + 1]
+            keys = [(word + b"\0").translate(SIGNED_ORDER) for word in _split(words.pick(tied))]
+            tied[:] = [row for _, row in sorted(zip(keys, tied.tolist(), strict=True))]
+    return words.pick(order[:max_size]), counts[order[:max_size]]

@@ -52,8 +52,8 @@ static void check_tokens(void) {
         length +=
             word < 0 ? sprintf(text + length, "\n") : sprintf(text + length, "%0*d ", word % 13 + 1, word);
     }
-    gv_status status =
-        gv_tokenize(&tokenizer, (uint8_t *)text, length, GV_WHITESPACE, NULL, 1, THREADS, ids + 1, &count);
+    gv_status status = gv_tokenize(&tokenizer, (uint8_t *)text, length, GV_WHITESPACE, NULL, GV_LEARN,
+                                   THREADS, ids + 1, &count);
     check(!status && count == TOKENS && !memcmp(ids + 1, expected_ids, sizeof expected_ids), "token ids");
     ids[0] = ids[TOKENS + 1] = GV_BREAK;
 }
@@ -62,7 +62,8 @@ static void check_counts(void) {
     static uint32_t occurrences[WORDS], starts[WORDS], cursors[WORDS], positions[TOKENS];
     static gv_count_scratch scratch[THREADS];
     static gv_record records[WORDS * (WORDS + 1)];
-    uint64_t weights[WINDOW];
+    static int64_t histograms[2][BLOCKS * GV_BINS];
+    uint64_t weights[WINDOW], checksums[2][BLOCKS];
     int64_t extents[2 * BLOCKS], exported[BLOCKS * BLOCKS] = {0}, count = 0, nonzero = 0;
     for (int d = 1; d <= WINDOW; d++) weights[d - 1] = (uint64_t)(GV_ONE / d);
     for (int i = 1; i <= TOKENS; i++)
@@ -71,15 +72,20 @@ static void check_counts(void) {
             naive[ids[i + d]][ids[i]] += 1.0 / d;
         }
     gv_count_words(LAYOUT, ids + 1, TOKENS, 1, occurrences);
-    for (int word = 1; word < WORDS; word++)
-        cursors[word] = starts[word] = starts[word - 1] + occurrences[word - 1];
+    for (uint32_t block = 0, start = 0; block < BLOCKS; block++)
+        for (uint32_t word = block; word < WORDS; start += occurrences[word], word += BLOCKS)
+            cursors[word] = starts[word] = start;
     gv_list_positions(LAYOUT, ids + 1, TOKENS, 1, 0, BLOCKS, cursors, positions);
     gv_shard shard = {ids + 1, positions, starts, occurrences, weights, WINDOW, 1};
-    gv_count_output output = {LAYOUT,        0, BLOCKS,  THREADS,  scratch, cells,
-                              WORDS * WORDS, 0, extents, bounds[0]};
+    gv_count_output output = {LAYOUT,        0, BLOCKS,  THREADS,   scratch,      cells,
+                              WORDS * WORDS, 0, extents, bounds[0], checksums[0], histograms[0]};
     check(!gv_count(&shard, &output), "counting");
     for (int block = 0; block < BLOCKS; block++)
         strips[block] = (gv_strip){cells + extents[2 * block], bounds[block], block};
+    check(!gv_survey(LAYOUT, strips, BLOCKS, THREADS, checksums[1], histograms[1]) &&
+              !memcmp(checksums[0], checksums[1], sizeof *checksums) &&
+              !memcmp(histograms[0], histograms[1], sizeof *histograms),
+          "the survey");
     int32_t word = 0;
     int right = !gv_export(LAYOUT, strips, exported, &word, records, WORDS * (WORDS + 1), &count);
     for (int64_t i = 0; i < count; i++)
