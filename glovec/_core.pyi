@@ -11,7 +11,6 @@ from glovec._bindings.text import *  # noqa: F403
 from glovec._bindings.training import *  # noqa: F403
 
 THREAD_KIND: str  # "OpenMP", "POSIX", or "" where loops run on one thread
-HAS_OPENMP: bool
 
 class BadData(ValueError): ...
 

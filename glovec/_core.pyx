@@ -23,7 +23,6 @@ cdef extern from "parallel.h" nogil:
     int gv_release_threads()
 
 THREAD_KIND = gv_thread_kind().decode()
-HAS_OPENMP = THREAD_KIND == "OpenMP"
 
 
 class BadData(ValueError):

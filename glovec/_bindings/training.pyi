@@ -31,7 +31,7 @@ def are_finite(layout: Layout, blocks: Array, threads: int) -> bool: ...
 def add_sides(layout: Layout, blocks: Array, threads: int, sums: Array) -> None: ...
 
 class Chains:
-    """Tiles that are checked once and run many times. Each is an index into surveyed `strips`, and a block of words."""
+    """Tiles, checked once and run often. Each is an index into surveyed `strips`, and a block of words."""
 
     def __init__(
         self,

@@ -76,7 +76,7 @@ class Collection:
         """How many documents hold each term."""
         return self._holders.take(terms, mode="clip")
 
-    def document(self, row: int) -> tuple[str, Any]:
+    def document(self, row: int) -> tuple[Any, str]:
         """Its id, or else its row, and its text."""
         number = bisect.bisect(self.places, row, key=lambda place: place.stop)
         segment, own_row = self.segments[number], row - self.places[number].start

@@ -72,7 +72,7 @@ def find_duplicates(collection: Collection, threshold: float, most: int) -> list
         scores = np.round((cosines + overlaps).astype(np.float64) / 2, DECIMALS)
         kept = scores >= threshold
         found.append((firsts[kept], seconds[kept], scores[kept]))
-        if (count := count + np.count_nonzero(kept)) > most:
+        if (count := count + int(kept.sum())) > most:
             raise ValueError(
                 f"over {most:,} pairs score {threshold} or more, which is too many to hold in memory; raise "
                 "threshold (--threshold), or drop the exact copies of a text before indexing"

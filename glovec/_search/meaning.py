@@ -125,7 +125,7 @@ def _min_count(postings: Iterable[Postings]) -> int | None:
     for part in postings:
         terms.append(part.terms)
         counts.append(np.add.reduceat(part.counts, part.bounds[:-1], dtype=np.int64))
-        documents += np.count_nonzero(part.lengths)
+        documents += int(np.count_nonzero(part.lengths))
     totals = np.bincount(np.concatenate(terms), np.concatenate(counts))
     min_count = int(np.clip(totals.sum() / TOKENS_FOR_EACH_COUNT, 2, 5))
     kept = totals[totals >= min_count]

@@ -42,7 +42,8 @@ def _with_ids(reader: Reader, ids: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
 def read_documents(reader: Reader, ids: Iterable[Any] | None) -> tuple[list[Strings], list[Strings]]:
     """Their texts and their ids, in groups of a bounded size."""
     items = reader.items() if ids is None else _with_ids(reader, ids)
-    all_texts, all_ids = [], []
+    all_texts: list[Strings] = []
+    all_ids: list[Strings] = []
     while True:
         texts, names, length = [], [], 0
         for id_, document in itertools.islice(items, DOCUMENTS_AT_ONCE):

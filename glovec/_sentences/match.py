@@ -50,7 +50,7 @@ class Match(_Unpacked):
         """What an `Index` calls the document; by default, its row."""
         return self.row if self._id is None else self._id
 
-    def _replace(self, **changes: Any) -> Self:  # type: ignore[override]
+    def _replace(self, **changes: Any) -> Self:
         return type(self)(**{**self._asdict(), "id": self._id, **changes})
 
     def __repr__(self) -> str:

@@ -1,7 +1,6 @@
 """One spelling for words that are equal: composed, with nothing invisible, and in lower case."""
 
 import functools
-import itertools
 import unicodedata
 
 import numpy as np
@@ -49,7 +48,7 @@ def letters() -> Array:
     assigned[np.isin(categories, ("Lu", "Ll", "Lt"))] |= _core.CASED
     assigned[kinds == "M"] |= _core.MARK | _core.UNSETTLED
     assigned[kinds == "S"] |= _core.SYMBOL
-    is_composed = map(unicodedata.is_normalized, itertools.repeat("NFC"), characters)
+    is_composed = map(functools.partial(unicodedata.is_normalized, "NFC"), characters)
     assigned[~np.fromiter(is_composed, bool)] |= _core.UNSETTLED
     table[CONJOINING_HANGUL] |= _core.UNSETTLED
     for first, last in INVISIBLE:

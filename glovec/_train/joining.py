@@ -11,7 +11,7 @@ from glovec._runtime.machine import kernel_name
 from glovec._train.parameters import CONTEXT, WORD, Parameters, stretches
 from glovec._types import Array
 
-WORDS_STUDIED = 1 << 14  # the first, which in a corpus's vocabulary are the best trained
+WORDS_STUDIED = 1 << 15  # the first, which in a corpus's vocabulary are the best trained
 ROWS_IN_CACHE = 512
 MAX_DIM = 2048  # past it, the directions would take longer to find than the vectors
 # Each principal direction's spread is divided by this power of itself, as if it had at least the floor.

@@ -66,7 +66,7 @@ class ContrastiveObjective(Objective):
     MEAN_WEIGHT, MAX_WEIGHT = 1.1, 10  # of a visit
     OFFSET = -2  # of every score, since most pairs are negatives
     # An epoch makes VISITS_TO_LARGE visits for each cell of a LARGE matrix, and more in a smaller one.
-    LARGE, VISITS_TO_LARGE, MOST_VISITS = 60_000_000, 0.115, 2.0
+    LARGE, VISITS_TO_LARGE, MOST_VISITS = 60_000_000, 0.13, 2.0
     MOST_IN_A_PASS = 0.5  # of the cells; past it, the few heavy ones would need great weights
 
     hopeless_loss = 100.0  # a model of zeros has 3

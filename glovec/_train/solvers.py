@@ -158,7 +158,7 @@ class FastSolver(BatchSolver):
 
 
 class ContrastiveSolver(BatchSolver):
-    description, default_rate, highest_sound_rate, bias_rate = "the contrastive objective", 0.15, 0.45, 0.1
+    description, default_rate, highest_sound_rate, bias_rate = "the contrastive objective", 0.12, 0.45, 0.1
 
     def take_up(self, matrix: Matrix, threads: int) -> None:
         self.objective = objective = ContrastiveObjective(matrix, threads)
@@ -174,7 +174,10 @@ class ContrastiveSolver(BatchSolver):
 
 SOLVERS: dict[str, type[Solver]] = {"fast": FastSolver, "reference": ReferenceSolver}
 # Each objective's solver, for each value of solver=.
-OBJECTIVES = {"glove": SOLVERS, "contrastive": dict.fromkeys(SOLVERS, ContrastiveSolver)}
+OBJECTIVES: dict[str, dict[str, type[Solver]]] = {
+    "glove": SOLVERS,
+    "contrastive": dict.fromkeys(SOLVERS, ContrastiveSolver),
+}
 
 
 def solver_of(settings: Mapping[str, Any]) -> Solver:

@@ -1,6 +1,6 @@
 """What a set of word vectors holds, and its stored form."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,10 +41,10 @@ def some_rows(contents: Contents, rows: slice | Array) -> Contents:
 def unmapped(contents: Contents) -> Contents:
     """With copies of the arrays that may be views of a file."""
 
-    def private(field: object) -> object:
+    def private(field: Any) -> Any:
         return field.copy() if isinstance(field, np.ndarray) and not field.flags.owndata else field
 
-    subwords = contents.subwords and contents.subwords._make(map(private, contents.subwords))
+    subwords = contents.subwords and type(contents.subwords)(*map(private, contents.subwords))
     return Contents._make(map(private, contents._replace(subwords=subwords)))
 
 

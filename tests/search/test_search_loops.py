@@ -1,6 +1,5 @@
 import functools
 
-
 import numpy as np
 import pytest
 from hypothesis import given

@@ -70,7 +70,7 @@ def _rarity_of_neighbours(near: Array, log_shares: Array, counts: Array) -> Arra
         rarity[last] = -np.average(log_shares[last:], weights=counts[last:])
     usual = _shares(near.sum(axis=0))
     rarity -= usual @ rarity
-    return _shares(near) @ rarity / max(np.sqrt(usual @ rarity**2), 1)
+    return _shares(near) @ rarity / np.maximum(np.sqrt(usual @ rarity**2), 1)
 
 
 def _topicality(far: Array, size: int) -> Array:

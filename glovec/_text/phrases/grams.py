@@ -44,7 +44,7 @@ def _sketch(roles: Array, sieves: Array, bits: int, chunks: Iterator[Array], res
 
 
 def _count(roles: Array, sieves: Array, bits: int, chunks: Iterator[Array], resources: Resources) -> Array:
-    passing = np.count_nonzero(np.unpackbits(sieves[-1:, ::SAMPLE_STEP])) * SAMPLE_STEP
+    passing = int(np.unpackbits(sieves[-1:, ::SAMPLE_STEP]).sum()) * SAMPLE_STEP
     selection, table = (
         _core.Selection(roles, sieves, bits),
         _core.Grams(min(3 * passing // 2, MAX_EXPECTED_GRAMS)),

@@ -140,7 +140,8 @@ def _read_words(
     source: Source, data: _Bytes, labels: list[bytes], counts: Array, dim: int
 ) -> tuple[Contents, Array]:
     """The words that were asked for, each with its own row and its count."""
-    rows, kept_counts = Rows(source.name, dim, len(labels) if source.size else 0, source.request), {}
+    rows = Rows(source.name, dim, len(labels) if source.size else 0, source.request)
+    kept_counts: dict[str, int] = {}
     while count := rows.wanted(min(NUMBERS_MOVED_AT_ONCE // dim + 1, len(labels) - rows.read)):
         some = slice(rows.read, rows.read + count)
         words = source.decode(labels[some], None)

@@ -103,7 +103,7 @@ def _is_header(names: dict[int, str], row: list[str], texts: list[int], separato
     numbered = [float(_plain(name, separator)) for name in over_numbers if _is_number(name, separator)]
     if not numbered:
         return any(over_numbers)
-    if numbered not in (list(range(start, start + len(numbered))) for start in (0, 1)):
+    if numbered[0] not in (0, 1) or (np.diff(numbered) != 1).any():
         return False
     others = [name.lower() for name in names.values() if not _is_number(name, separator)]
     if "" in others:

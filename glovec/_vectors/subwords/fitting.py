@@ -97,7 +97,7 @@ class _Regression:
         found = predictions(rows, self.ids, 1)[held_out]
         wanted = (unit(self._targets[held_out]) - self.centre)[:, : columns.stop]
         correlation = (unit(found.ravel()) * unit(wanted.ravel())).sum(dtype=np.float64)
-        doubt = 1 / np.sqrt(max(np.count_nonzero(found), 1))  # a few words get the benefit of it
+        doubt = 1 / np.sqrt(max(int(np.count_nonzero(found)), 1))  # a few words get the benefit of it
         return float(np.clip((correlation + doubt) / FULL_TRUST_CORRELATION, 0, 1))
 
     def solve(self, resources: Resources) -> tuple[Array, Array]:
