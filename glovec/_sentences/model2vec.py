@@ -58,7 +58,7 @@ def _tokenizer(vectors: WordVectors, name: str) -> tuple[list[int], Json]:
     """The vectors' row for each id but the last, and the tokenizer."""
     rows = {word: row for row, word in enumerate(vectors.index_to_key) if word not in ("", UNKNOWN)}
     phrases = {" ".join(phrase): rows[joined(phrase)] for phrase in vectors.phrases}
-    added: dict[str, int] = {}
+    added: dict[str, bool] = {}
     if name == "whitespace":
         steps, pattern = [_replace(r"[ \t\r\n]+", " ")], tokenizers.TOKEN
     else:
