@@ -131,9 +131,10 @@ cdef class PackedWords:
     def heads(self):
         result = np.zeros(self.bounds.shape[0] - 1, np.uint64)
         cdef uint64_t[::1] heads = result
-        cdef Py_ssize_t i
+        cdef Py_ssize_t i, length
         for i in range(heads.shape[0]):
-            memcpy(&heads[i], &self.text[self.bounds[i]], min(self.bounds[i + 1] - self.bounds[i] - 1, 8))
+            length = min(self.bounds[i + 1] - self.bounds[i] - 1, 8)
+            strncpy(<char *>&heads[i], <const char *>&self.text[self.bounds[i]], length)  # as C, up to a NUL
         return result
 
     def pick(self, const Py_ssize_t[::1] rows):
