@@ -41,9 +41,16 @@ GV_INLINE lanes wide_totals(const wide *each) {
 
 #include "kernel_loops.h"
 
+/* On short rows most of the fast step is done in `lanes`, which 512-bit instructions slow down. */
+static gv_status run_tile_by_width(const gv_step *step, const gv_tile *tile, gv_buffer *scratch,
+                                   double *loss) {
+    const int is_short = step->objective == GV_GLOVE && step->width < 128;
+    return (is_short ? gv_avx2_kernel.run_tile : run_tile)(step, tile, scratch, loss);
+}
+
 #ifdef __clang__
 #pragma clang attribute pop
 #endif
 
-const gv_kernel gv_avx512_kernel = {"avx512", run_tile, sum_rows};
+const gv_kernel gv_avx512_kernel = {"avx512", run_tile_by_width, sum_rows};
 #endif
