@@ -21,7 +21,7 @@ jobs:
         with:
           python-version: "3.13"
       - run: pip install "cibuildwheel>=4.4,<5"
-      # Each wheel is installed and runs the tests; pyproject.toml says which.
+      # Each wheel is installed and runs the tests, as pyproject.toml says.
       - run: cibuildwheel --output-dir wheelhouse
       - uses: actions/upload-artifact@v7
         with:
