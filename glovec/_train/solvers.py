@@ -131,16 +131,15 @@ class FastSolver(BatchSolver):
     """Scales GloVe's weights, so that one set of constants suits any x_max and any size of counts."""
 
     description, default_rate, highest_sound_rate, bias_rate = "solver 'fast'", 0.11, 1.1, 1.5
-    # The heaviest cells are visited in every epoch: this share of them, or more in a small matrix.
-    FULL_SHARE = 0.04
-    SMALL_FULL_SHARE, SMALL_FULL_CELLS = 0.25, 1_000_000
-    MAX_FULL_COUNT = 0.4  # of x_max
+    # The heaviest cells are visited in every epoch: the most that any of these (share, limit) allows.
+    # A smaller matrix needs a greater share of them.
+    FULL_CELLS = (0.25, 1_000_000), (0.04, 2_500_000), (0.03, np.inf)
+    MAX_FULL_COUNT = 0.5  # of x_max
 
     def take_up(self, matrix: Matrix, threads: int) -> None:
         self.objective = objective = GloVeObjective(matrix, threads, self._x_max, self._alpha)
         values, cells = objective.survey.values()
-        total = cells.sum()
-        wanted = max(self.FULL_SHARE * total, min(self.SMALL_FULL_SHARE * total, self.SMALL_FULL_CELLS))
+        wanted = max(min(share * cells.sum(), limit) for share, limit in self.FULL_CELLS)
         lightest = values[::-1][np.searchsorted(np.cumsum(cells[::-1]), wanted)]
         full_count = float(min(lightest, self.MAX_FULL_COUNT * self._x_max))
         self._fields = {
