@@ -146,18 +146,21 @@ def add_sides(layout, const float[:, :, :, ::1] blocks, int threads, float[:, ::
 
 cdef class Chains:
     cdef Structs table
-    cdef const int64_t[::1] bounds
+    cdef const int64_t[::1] bounds, phase_bounds
     cdef int64_t count, stride
     cdef bint is_writable, is_scaled
     cdef tuple owners  # of the memory that the table points into
 
     def __cinit__(self, layout, list strips, const float[:, :, ::1] contexts, int first_context,
                   const float[:, :, ::1] words, int first_word, const float[:, ::1] scales,
-                  const int64_t[:, ::1] tiles, const int64_t[::1] bounds):
+                  const int64_t[:, ::1] tiles, const int64_t[::1] bounds,
+                  const int64_t[::1] phase_bounds):
         cdef gv_layout shape = to_layout(layout)
         require(words.shape[2] == contexts.shape[2] and tiles.shape[1] == 2)
         require(min(words.shape[1], contexts.shape[1]) >= gv_block_rows(shape, 0))
         require_bounds(bounds, tiles.shape[0], 0)
+        require_bounds(phase_bounds, bounds.shape[0] - 1, 0)
+        self.phase_bounds = phase_bounds
         self.is_scaled = scales is not None
         if self.is_scaled:
             require_scales(shape, scales)
@@ -219,9 +222,15 @@ cdef class TileRunner:
         require(chains.is_writable or self.step.method == GV_MEASURE)
         result = np.zeros(chains.count)
         cdef double[::1] losses = result
-        cdef gv_status status
+        cdef gv_status status = GV_OK
+        cdef int64_t phase, first
         with nogil:
-            status = gv_run_chains(self.kernel, &self.step, <gv_tile *>chains.table.data, &chains.bounds[0],
-                                   <int>chains.bounds.shape[0] - 1, self.threads, self.scratch, &losses[0])
+            for phase in range(chains.phase_bounds.shape[0] - 1):
+                first = chains.phase_bounds[phase]
+                status = gv_run_chains(self.kernel, &self.step, <gv_tile *>chains.table.data,
+                                       &chains.bounds[first], <int>(chains.phase_bounds[phase + 1] - first),
+                                       self.threads, self.scratch, &losses[0])
+                if status:
+                    break
         check(status)
         return result

@@ -44,6 +44,7 @@ class Chains:
         scales: Array | None,
         tiles: Array,
         bounds: Array,
+        phase_bounds: Array,
     ) -> None: ...
 
 class TileRunner:

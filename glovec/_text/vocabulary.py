@@ -244,7 +244,7 @@ def learn_vocabulary(
             f"no word occurs min_count={choice.min_count} times: the highest count is {highest}; "
             f"lower min_count (--min-count){hint}"
         )
-    decoded = [word.decode() for word in words]
+    decoded = list(map(bytes.decode, words))
     decoded, counts, phrases = with_phrases(passes, decoded, counts, choice, asked, resources)
     return Vocabulary(decoded, counts, tokenizer=corpus.tokenizer, encoding=corpus.encoding, phrases=phrases)
 

@@ -68,22 +68,14 @@ class Sweep:
         first_context = min(self._strips)
         losses = np.zeros((len(contexts), len(words)))
         self._runner.set_step(step)
-        for number, (tiles, chain_bounds) in enumerate(self._calls):
+        for number, (tiles, *bounds) in enumerate(self._calls):
             strips, blocks = tiles.T
             if (chains := self._kept.get(number)) is None:
                 used, indices = np.unique(strips, return_inverse=True)
                 read = [self._read.get(block) or self._strips[block].read() for block in used.tolist()]
                 chosen = np.stack((indices, blocks), axis=1)
                 chains = _core.Chains(
-                    self._layout,
-                    read,
-                    contexts,
-                    first_context,
-                    words,
-                    first_word,
-                    arrays[2],
-                    chosen,
-                    chain_bounds,
+                    self._layout, read, contexts, first_context, words, first_word, arrays[2], chosen, *bounds
                 )
                 # Kept chains would keep tiles that lie on disk mapped.
                 if self._read:

@@ -19,10 +19,11 @@ CACHED_BYTES = 4 << 20  # of one group of blocks, for each thread
 
 
 class Call(NamedTuple):
-    """Chains of (strip, block of words) that share no block, and so can run side by side."""
+    """Chains of (strip, block of words), in phases. A phase's chains share no block, and run side by side."""
 
     tiles: Array
     chain_bounds: Array
+    phase_bounds: Array  # among the chains
 
 
 class CallSize(NamedTuple):
@@ -60,11 +61,24 @@ def plan_calls(sizes: Array, wanted: Array, block_bytes: int, most: CallSize, th
     phases = ring_phases(np.arange(len(sizes)) // group)[strips, words]
     order = np.lexsort((words, -strips, strips // group, phases))
     tiles = np.stack((strips, words), axis=1)[order].astype(np.int64)
-    return [
+    calls = [
         call
         for start, stop in itertools.pairwise(_run_bounds(phases[order]))
         for call in _split_phase(tiles[start:stop], sizes, group, most, threads)
     ]
+    if most.strips < len(sizes):
+        return calls
+    # Many threads finish a phase so soon that a return to Python after each would keep them waiting.
+    cells = np.array([sizes[tuple(call.tiles.T)].sum() for call in calls])
+    return [_in_turn(calls[some.start : some.stop]) for some in batches(cells, most.cells)]
+
+
+def _in_turn(calls: list[Call]) -> Call:
+    chain_lengths = np.concatenate([np.diff(call.chain_bounds) for call in calls])
+    phase_bounds = np.cumsum([0, *(len(call.chain_bounds) - 1 for call in calls)])
+    return Call(
+        np.concatenate([call.tiles for call in calls]), np.append(0, chain_lengths.cumsum()), phase_bounds
+    )
 
 
 def _split_phase(tiles: Array, sizes: Array, group: int, most: CallSize, threads: int) -> Iterator[Call]:
@@ -72,7 +86,7 @@ def _split_phase(tiles: Array, sizes: Array, group: int, most: CallSize, threads
     cells = np.add.reduceat(sizes[tiles[:, 0], tiles[:, 1]], bounds[:-1])
     for chains in batches(np.maximum(cells / most.cells, group / most.strips), 1, threads):
         chosen = bounds[chains.start : chains.stop + 1]
-        yield Call(tiles[chosen[0] : chosen[-1]], chosen - chosen[0])
+        yield Call(tiles[chosen[0] : chosen[-1]], chosen - chosen[0], np.array([0, len(chains)]))
 
 
 def _run_bounds(keys: Array) -> Array:

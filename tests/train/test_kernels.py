@@ -51,7 +51,7 @@ def run_tile(kernel, step, parameters, cells):
     strips, shape = [(0, cells, np.array([0, len(cells)]))], parameters.shape
     words, contexts = parameters.blocks
     step = step | {"width": shape.width, "extras": shape.extras, "stride": shape.stride}
-    runner, tile = _core.TileRunner(kernel, 1), (np.array([[0, 0]]), np.array([0, 1]))
+    runner, tile = _core.TileRunner(kernel, 1), (np.array([[0, 0]]), np.array([0, 1]), np.array([0, 1]))
     runner.set_step(step)
     return runner.run(
         _core.Chains(parameters.layout, strips, contexts, 0, words, 0, step.get("scales"), *tile)
