@@ -46,7 +46,10 @@ def add_text_flags(parser: Parser, *, ids: bool = False) -> None:
     )
     group.add_argument("--pattern", help="which files of a folder or .zip to read, such as '*.md'")
     group.add_argument(
-        "--unit", choices=UNITS, default="line", help="a document of plain text (default: line)"
+        "--unit",
+        choices=UNITS,
+        default=reading.Options.unit,
+        help="a document of plain text (default: a line, or a file in a folder of one-line files)",
     )
     add_decoding(group)
 

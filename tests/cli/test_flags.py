@@ -97,3 +97,12 @@ def test_only_the_chosen_command_is_imported(command):
     modules = python(code, "similar", "v.safetensors", "c0").split()
     assert "glovec._vectors" in modules
     assert {"glovec._train", "glovec._matrix", "glovec._sentences", "glovec._search"}.isdisjoint(modules)
+
+
+def test_embed_gives_a_row_for_each_record_of_a_folder(command, vectors):
+    texts = ["c0\nc1", "", *["c2 c3"] * 10]
+    os.mkdir("notes")
+    for number, text in enumerate(texts):
+        Path(f"notes/{number:02}.txt").write_text(text)
+    command("embed v.safetensors notes -o s.npy --components 0")
+    np.testing.assert_array_equal(np.load("s.npy"), SIF(vectors, components=0).transform(texts))
