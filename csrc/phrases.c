@@ -5,18 +5,6 @@
 
 enum { PIECE_IDS = 2048, PIECE_GRAMS = PIECE_IDS * (GV_GRAM_WORDS - 1), PIECES = 32 };
 
-void gv_count_company(const int32_t *ids, int64_t count, int64_t *near, int64_t *far) {
-    enum { LAST = GV_CLASSES - 1 };
-    for (int64_t i = 0; i < count - GV_REACH; i++) {
-        if ((ids[i] | ids[i + 1]) < 0) continue;
-        const int row = GV_MIN(ids[i], LAST) * GV_CLASSES;
-        near[row + GV_MIN(ids[i + 1], LAST)]++;
-        if (ids[i + 2] < 0) continue;
-        for (int distance = 3; distance <= GV_REACH && ids[i + distance] >= 0; distance++)
-            far[row + GV_MIN(ids[i + distance], LAST)]++;
-    }
-}
-
 typedef struct {
     uint64_t hash;
     int32_t start, length;

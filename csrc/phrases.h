@@ -1,16 +1,9 @@
-/* The per-token loops that learn phrases. */
+/* The per-token loops that count grams. */
 #ifndef GV_PHRASES_H
 #define GV_PHRASES_H
 
 #include "grams.h"
-
-/* The loops read this far ahead, so they start nothing at the last GV_REACH ids. */
-#define GV_REACH 6
-#define GV_CLASSES 256
-
-/* Counts the pairs of a document in two matrices of GV_CLASSES squared: neighbours in `near`, and
-   those 3 to GV_REACH apart in `far`. Higher ids share the last class; negative ones end a document. */
-void gv_count_company(const int32_t *ids, int64_t count, int64_t *near, int64_t *far);
+#include "id_counts.h"
 
 typedef enum { GV_NOWHERE, GV_INSIDE, GV_ANYWHERE } gv_role;
 

@@ -45,7 +45,7 @@ gv_status gv_tokenize(gv_tokenizer *tokenizer, const uint8_t *text, int64_t leng
                       const gv_letters *letters, gv_unknowns unknowns, int threads, int32_t *ids,
                       int64_t *id_count);
 
-/* Writes new_ids[id] for each id, leaving out GV_UNKNOWN and nearly all repeated breaks.
+/* Writes new_ids[id] for each id, leaving out GV_UNKNOWN and perhaps repeated breaks.
    Returns how many it wrote, or -1 for an id of `known` or more. */
 int64_t gv_renumber(const int32_t *ids, int64_t count, const int32_t *new_ids, int64_t known, int threads,
                     int32_t *out);

@@ -19,7 +19,8 @@ cdef extern from "phrases.h" nogil:
     gv_status gv_shard_reserve(gv_gram_shard *, int64_t)
     gv_status gv_grams_add(gv_grams *, const gv_gram *, int64_t)
     void gv_grams_find(const gv_grams *, gv_gram *, int64_t)
-    void gv_count_company(const int32_t *, int64_t, int64_t *, int64_t *)
+    void gv_count_ids(const int32_t *, int64_t, int64_t *, int64_t, int)
+    void gv_count_company(const int32_t *, int64_t, int64_t *, int)
     gv_status gv_sketch_grams(gv_selection *, const int32_t *, int64_t, int, uint16_t *)
     gv_status gv_count_grams(gv_selection *, const int32_t *, int64_t, int, gv_grams *)
 
@@ -37,10 +38,16 @@ NOWHERE, INSIDE, ANYWHERE = GV_NOWHERE, GV_INSIDE, GV_ANYWHERE
 GRAM = np.dtype([("words", np.int32, GV_GRAM_WORDS), ("value", np.int64)])
 
 
-def count_company(const int32_t[::1] ids, int64_t[:, :, ::1] pairs):
-    require(pairs.shape[0] == 2 and pairs.shape[1] == pairs.shape[2] == GV_CLASSES)
+def count_ids(const int32_t[::1] ids, int64_t[:, ::1] tables):
+    require(tables.shape[0] > 0)
     with nogil:
-        gv_count_company(&ids[0], ids.shape[0], &pairs[0, 0, 0], &pairs[1, 0, 0])
+        gv_count_ids(&ids[0], ids.shape[0], &tables[0, 0], tables.shape[1], <int>tables.shape[0])
+
+
+def count_company(const int32_t[::1] ids, int64_t[:, :, :, ::1] tables):
+    require(tables.shape[0] > 0 and tables.shape[1] == 2 and tables.shape[2] == tables.shape[3] == GV_CLASSES)
+    with nogil:
+        gv_count_company(&ids[0], ids.shape[0], &tables[0, 0, 0, 0], <int>tables.shape[0])
 
 
 cdef class Grams:
@@ -140,11 +147,3 @@ cdef class PhraseJoiner:
             status = gv_join_sentences(&self.state, &ids[0], &bounds[0], count, threads, &out[0], &ends[0])
         check(status)
         return result[0][:ends[count]], result[1]
-
-
-def count_ids(const int32_t[::1] ids, int64_t[::1] counts):
-    cdef Py_ssize_t i
-    with nogil:
-        for i in range(ids.shape[0]):
-            if 0 <= ids[i] < counts.shape[0]:
-                counts[ids[i]] += 1

@@ -246,7 +246,9 @@ def learn_vocabulary(
         )
     decoded = list(map(bytes.decode, words))
     decoded, counts, phrases = with_phrases(passes, decoded, counts, choice, asked, resources)
-    return Vocabulary(decoded, counts, tokenizer=corpus.tokenizer, encoding=corpus.encoding, phrases=phrases)
+    vocabulary = Vocabulary(decoded, counts, tokenizer=corpus.tokenizer, encoding=corpus.encoding)
+    vocabulary.phrases = phrases  # which need no check
+    return vocabulary
 
 
 def numbering_of(vocabulary: Vocabulary) -> Numbering:

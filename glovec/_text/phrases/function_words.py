@@ -11,7 +11,7 @@ import numpy as np
 
 from glovec import _core
 from glovec._runtime.resources import Resources
-from glovec._text.phrases.grams import overlapping
+from glovec._text.phrases.grams import overlapping, thread_tables
 from glovec._types import Array
 
 # The signs' weights, rounded from a logistic regression on model-labelled words of seven languages.
@@ -31,10 +31,10 @@ class FunctionWords(NamedTuple):
 
 def company(chunks: Iterator[Array], resources: Resources) -> Array:
     """Counts of neighbours, and of pairs further apart. The rarer words share the last row and column."""
-    pairs = np.zeros((2, _core.CLASSES, _core.CLASSES), np.int64)
+    tables = thread_tables((2, _core.CLASSES, _core.CLASSES), resources)
     for ids in overlapping(chunks):
-        _core.count_company(ids, pairs)
-    return pairs
+        _core.count_company(ids, tables)
+    return tables.sum(axis=0)
 
 
 def function_words(pairs: Array, words: list[str], counts: Array) -> FunctionWords:

@@ -6,6 +6,7 @@ them in cells that many share. A gram in a cell with a low count is rare, and th
 
 import functools
 import itertools
+import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -26,14 +27,22 @@ MAX_SIEVES = 8
 RARE_GRAMS_LET_THROUGH = 700_000
 MAX_EXPECTED_GRAMS, SAMPLE_STEP = 800_000, 16
 LEAST_TABLE_ROOM = 1 << 27
+TABLES_IN_BUDGET = 16
 
 
 def overlapping(chunks: Iterable[Array]) -> Iterator[Array]:
-    """Each piece starts with the ids at which the core's loops stopped in the one before."""
-    ids = np.empty(0, np.int32)
+    """The core's loops stop short of a piece's end, so a seam goes on from there into the next."""
+    unread = np.empty(0, np.int32)
     for stretch in stretches(chunks):
-        ids = np.concatenate((ids[-_core.REACH :], stretch))
-        yield ids
+        seam = np.concatenate((unread, stretch[: _core.REACH]))
+        yield from (seam, stretch)
+        unread = np.concatenate((unread, stretch[-_core.REACH :]))[-_core.REACH :]
+
+
+def thread_tables(shape: tuple[int, ...], resources: Resources) -> Array:
+    """Counts of this shape for each of the threads that the budget has room for."""
+    affordable = resources.memory // TABLES_IN_BUDGET // (8 * math.prod(shape))
+    return np.zeros((max(min(resources.threads, affordable), 1), *shape), np.int64)
 
 
 def _sketch(roles: Array, sieves: Array, bits: int, chunks: Iterator[Array], resources: Resources) -> Array:

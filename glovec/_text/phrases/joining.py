@@ -45,10 +45,12 @@ def joined_ids(grams: Array, chunks: Iterable[Array], threads: int = 1) -> Itera
     """From the left, the longest phrase that starts at each place is joined."""
     joiner, unread = _core.PhraseJoiner(grams), np.empty(0, np.int32)
     for stretch in stretches(chunks):
-        ids = np.concatenate((unread, stretch))
-        bounds = np.append(0, np.flatnonzero(ids == _core.BREAK)[::DOCUMENTS_AT_ONCE] + 1)
-        yield joiner.join_sentences(ids, bounds, threads)[0]
-        rest = ids[bounds[-1] :]
+        bounds = np.flatnonzero(stretch == _core.BREAK)[::DOCUMENTS_AT_ONCE] + 1
+        if len(bounds):
+            first = np.concatenate((unread, stretch[: bounds[0]]))
+            yield joiner.join(first, len(first))[0]
+            yield joiner.join_sentences(stretch, bounds, threads)[0]
+        rest = stretch[bounds[-1] :].copy() if len(bounds) else np.concatenate((unread, stretch))
         result, read = joiner.join(rest, max(len(rest) - _core.GRAM_WORDS, 0))
         unread = rest[read:]
         yield result

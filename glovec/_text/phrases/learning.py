@@ -11,7 +11,7 @@ from glovec import _core
 from glovec._runtime.resources import Resources
 from glovec._text.phrases import MAX_WORDS, NO_PHRASES, PhraseChoice, Phrases, joined
 from glovec._text.phrases.function_words import company, function_words
-from glovec._text.phrases.grams import STAGE, frequent_grams
+from glovec._text.phrases.grams import STAGE, frequent_grams, thread_tables
 from glovec._text.phrases.joining import add_words, grams_of, joined_ids
 from glovec._text.tallies import WordChoice, in_order
 from glovec._text.token_ids import Numbering, Passes
@@ -41,7 +41,7 @@ def with_phrases(
     phrases = asked.given
     if asked.threshold is not None:
         learnt = _learn(passes, words, counts, choice.min_count, asked.threshold, resources)
-        phrases = tuple(dict.fromkeys(phrases + learnt))
+        phrases = tuple(dict.fromkeys(phrases + learnt)) if phrases else learnt
     if not phrases:
         return words[: choice.max_size], counts[: choice.max_size], ()
     return _settle(passes, words, phrases, choice)
@@ -62,8 +62,9 @@ def _learn(
     chosen = grams["words"][_scores(grams, roles, counts) >= threshold]
     lasts = chosen[np.arange(len(chosen)), (chosen >= 0).sum(axis=1) - 1]
     chosen = chosen[~(function.possible[chosen[:, 0]] & function.possible[lasts])]
-    in_set_order = chosen[np.lexsort(chosen.T[::-1])].tolist()
-    return tuple(tuple([words[i] for i in ids if i >= 0]) for ids in in_set_order)
+    chosen = chosen[np.lexsort(chosen.T[::-1])]
+    padded = zip(*np.array(words, object)[chosen.T].tolist(), strict=True)
+    return tuple(row[:length] for row, length in zip(padded, (chosen >= 0).sum(axis=1).tolist(), strict=True))
 
 
 def _scores(grams: Array, roles: Array, counts: Array) -> Array:
@@ -93,10 +94,10 @@ def _scores(grams: Array, roles: Array, counts: Array) -> Array:
 
 
 def _count_joined(grams: Array, size: int, chunks: Iterator[Array], resources: Resources) -> Array:
-    counts = np.zeros(size, np.int64)
+    tables = thread_tables((size,), resources)
     for ids in joined_ids(grams, chunks, resources.threads):
-        _core.count_ids(ids, counts)
-    return counts
+        _core.count_ids(ids, tables)
+    return tables.sum(axis=0)
 
 
 def _settle(
