@@ -45,7 +45,8 @@ def joined_ids(grams: Array, chunks: Iterable[Array], threads: int = 1) -> Itera
     """From the left, the longest phrase that starts at each place is joined."""
     joiner, unread = _core.PhraseJoiner(grams), np.empty(0, np.int32)
     for stretch in stretches(chunks):
-        bounds = np.flatnonzero(stretch == _core.BREAK)[::DOCUMENTS_AT_ONCE] + 1
+        ends = np.flatnonzero(stretch == _core.BREAK) + 1
+        bounds = np.append(ends[::DOCUMENTS_AT_ONCE], ends[-1:])
         if len(bounds):
             first = np.concatenate((unread, stretch[: bounds[0]]))
             yield joiner.join(first, len(first))[0]
