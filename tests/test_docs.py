@@ -103,7 +103,7 @@ def test_help_is_enough(folder, name):
     assert unexplained_parameters(thing, thing.__doc__) == []
     for member_name in public_members(thing):
         member = getattr(thing, member_name)
-        if inspect.isroutine(member):
+        if callable(member):
             assert unexplained_parameters(member, member.__doc__ or "") == [], member_name
             run_examples(member)
         assert member.__doc__ or re.search(rf"\b{member_name}\b", thing.__doc__), member_name

@@ -57,6 +57,9 @@ def _refuse_other_floats(source: Source, promised: int, dim: int) -> None:
         words = [label.decode(source.encoding, "replace") for label in labels]
         return all(words) and not any(re.search("[\0-\x08\n-\x1f]|\ufffd.", word) for word in words)
 
+    # Line ends in the right places settle it, however odd the words are.
+    if re.match(rb"(?s)(?:[^ ]* .{%d}\n){%d}" % (4 * dim, min(promised, 4)), source.head):
+        return
     if not fits(4) and (found := [name for size, name in OTHER_FLOATS.items() if fits(size)]):
         raise source.error(
             f"is word2vec binary with {found[0]} numbers, but that format has float32; convert the vectors "
