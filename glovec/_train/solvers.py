@@ -146,7 +146,7 @@ class FastSolver(BatchSolver):
             "full_count": full_count,
             "weight_scale": 1 / max(objective.weight(full_count), 1e-30),
             "clip": 0.2,
-            "reach": 2.0,
+            "reach": 3.0,
             "bias_reach": 1.0,
             "damping": 0.0015,
             "decay": 0.005,
