@@ -20,7 +20,7 @@ from glovec._types import CorpusLike, Tokenizer
 
 MAX_CHUNK_BYTES = 1 << 21
 MAX_UNBROKEN_BYTES = 1 << 26
-PYARROW_BYTES = 64_000_000
+PYARROW_BYTES = 44_000_000
 BYTES_PER_TOKEN = 16  # what a listed token counts for in a chunk
 # The share of the budget for a document that is held whole. Python's tokens take twenty times its size.
 DOCUMENT_SHARE, SEGMENTED_SHARE, LEAST_DOCUMENT_ROOM = 1 / 8, 1 / 32, 1 << 20

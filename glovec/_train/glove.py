@@ -206,6 +206,7 @@ class GloVe(Estimator):
                 warn("these counts have no phrases; count with Vocabulary.build(corpus, phrases=True)")
         else:
             corpus = Corpus(corpus_or_cooccurrence, self.tokenizer, self.encoding)
+            resources = corpus.budget_left(resources)
             count = functools.partial(self._count, corpus, start, resources, client)
             counts = count() if saved is None else saved.counts(corpus, count, resources)
         model_bytes(solver_of(settings), counts.vocabulary, resources)

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas
 import pytest
 from support import COMMAND, bits, cells_of, python, run
 
@@ -95,3 +96,9 @@ def test_an_interrupted_run_leaves_nothing(folder, corpus, number):
         assert b"Traceback" not in process.communicate(timeout=60)[1]
     assert process.returncode == 128 + number
     assert not os.listdir(folder)
+
+
+def test_pyarrow_counts_against_the_budget(folder, lines):
+    pandas.DataFrame({"text": lines}).to_parquet("t.parquet")
+    with pytest.raises(MemoryError, match="but has 75 MB"):
+        GloVe(dim=100_000, memory="100MB").fit("t.parquet")
