@@ -1,27 +1,35 @@
-"""Draws the README's chart from the first table in docs/benchmarks.md."""
+"""Draws the README's chart of quality against time, from the tables in docs/benchmarks.md."""
 
 import itertools
+from collections.abc import Iterator
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
 DOCS = Path(__file__).parent.parent / "docs"
+TITLE = "From 23M tokens of text to a vector file, on two cores of a Xeon (Ice Lake)"
+
+
+def points() -> Iterator[tuple[str, float, float]]:
+    """The name, seconds and mean score in each row of the tables that have a column of trainers."""
+    lines = iter((DOCS / "benchmarks.md").read_text("utf-8").splitlines())
+    for header in lines:
+        if header.startswith("| trainer | time |"):
+            for row in list(itertools.takewhile(bool, lines))[1:]:
+                name, time, *_, mean = (cell.strip(" *") for cell in row.strip("|").split("|"))
+                yield name, float(time.split()[0].replace(",", "")), float(mean)
 
 
 def main() -> None:
-    lines = (DOCS / "benchmarks.md").read_text("utf-8").splitlines()
-    table = itertools.takewhile(bool, itertools.dropwhile(lambda line: not line.startswith("|"), lines))
-    rows = [[cell.strip(" `") for cell in line.split("|")[1:3]] for line in table][2:]
-    names, labels = zip(*rows, strict=True)
-    seconds = [float(label.split()[0].replace(",", "")) for label in labels]
-    figure = Figure((7, 1.9), dpi=110, layout="tight")
-    axes = figure.add_subplot(title="From text file to vector file: 23M tokens, dim 50, two cores", xticks=[])
-    axes.bar_label(
-        axes.barh(names, seconds, color=["C0" if "glovec" in n else "0.7" for n in names]), labels, padding=4
-    )
-    axes.margins(x=0.15)
-    axes.invert_yaxis()
-    axes.spines[["top", "right", "bottom"]].set_visible(False)
+    figure = Figure((7.5, 4), dpi=110, layout="tight")
+    axes = figure.add_subplot(title=TITLE, xscale="log", xlabel="seconds", ylabel="mean of five scores")
+    for name, seconds, score in points():
+        is_ours = name.startswith("glovec")
+        axes.plot(seconds, score, "o", color="C0" if is_ours else "0.45")
+        side = {"xytext": (7, 0)} if is_ours else {"xytext": (-7, 0), "ha": "right"}
+        axes.annotate(name, (seconds, score), textcoords="offset points", va="center", **side)
+    axes.xaxis.set_major_formatter("{x:,.0f}")
+    axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(DOCS / "speed.png")
 
 
