@@ -20,6 +20,7 @@ SAYINGS = [
     "the king and the queen rule",
     "a man plays the guitar",
     "solid ice is not steam",
+    "later the ice is watery",
 ]
 
 

@@ -30,8 +30,11 @@ def check_lines(path):
 def use_vectors(path, **keywords):
     vectors = load_vectors(path, **keywords)
     assert vectors.vectors.shape == (len(vectors.key_to_index), vectors.vector_size)
-    with suppress(KeyError):
-        assert vectors["cats"].shape == (vectors.vector_size,)
+    try:
+        with suppress(KeyError):
+            assert vectors["cats"].shape == (vectors.vector_size,)
+    except ValueError as error:  # a native file's numbers are checked when they are used
+        assert "nan or inf" in str(error)
 
 
 def use_index(path):

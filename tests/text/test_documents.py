@@ -369,3 +369,9 @@ def test_a_table_trains_to_the_bits_of_its_text(folder, lines, corpus):
         GloVe(dim=4, epochs=1, memory="2MB").fit(source).vectors_.vectors for source in (table, corpus)
     ]
     np.testing.assert_array_equal(*trained)
+
+
+def test_a_member_of_a_zip_without_a_name(folder):
+    with zipfile.ZipFile("notes.zip", "w") as archive, archive.open(zipfile.ZipInfo(""), "w") as member:
+        member.write(b"red pie")
+    assert list(Documents("notes.zip")) == ["red pie"]

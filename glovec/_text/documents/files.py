@@ -151,7 +151,9 @@ def _members(stream: IO[bytes], file: File, reading: Pass) -> Iterator[Text | Ro
             file, "is a spreadsheet or a formatted document, not text; save it as CSV or plain text"
         )
     members = [
-        one for one in archive.infolist() if not one.is_dir() and is_wanted(one.filename, file.options)
+        one
+        for one in archive.infolist()
+        if one.filename[-1:] != "/" and is_wanted(one.filename, file.options)
     ]
     if not members and not file.in_folder:
         raise nothing_wanted(file.path, file.options)
