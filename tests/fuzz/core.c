@@ -122,7 +122,7 @@ void fuzz_cells(uint8_t choice, const uint8_t *data, size_t size) {
                     .bias_reach = 1,
                     .offset = 2,
                     .max_weight = 10,
-                    .epoch = 3};
+                    .pass_number = 3};
     gv_buffer scratch = {NULL, 0};
     double loss;
     for (int i = 0; gv_usable_kernel(i); i++)
