@@ -19,7 +19,7 @@ from setuptools.errors import CompileError, LinkError
 UNIX_FLAGS = ["-std=c11", "-O3", "-fno-math-errno", "-ffp-contract=off", "-fvisibility=hidden"]
 MSVC_FLAGS = ["/std:c11", "/O2"]
 # MSVC has no pragma for these. The kernels run only on CPUs that have what they use.
-MSVC_TARGETS = {"kernel_avx2.c": "/arch:AVX2", "kernel_avx512.c": "/arch:AVX512"}
+MSVC_TARGETS = {"avx2.c": "/arch:AVX2", "avx512.c": "/arch:AVX512"}
 STABLE_ABI = not sysconfig.get_config_var("Py_GIL_DISABLED")
 
 
@@ -42,7 +42,7 @@ class BuildCore(build_ext):
             core.extra_link_args += openmp[1]
             if self.links("omp_pause_resource_all(omp_pause_soft)", *openmp):
                 core.define_macros.append(("GV_HAVE_OMP_PAUSE", "1"))
-        elif os.name == "posix":  # csrc/team.c stands in
+        elif os.name == "posix":  # csrc/runtime/team.c stands in
             core.extra_compile_args.append("-pthread")
             core.extra_link_args.append("-pthread")
         else:
@@ -82,8 +82,8 @@ class SdistWithTests(sdist):
 
 core = Extension(
     "glovec._core",
-    sources=["glovec/_core.pyx", *sorted(glob("csrc/*.c"))],
-    depends=sorted(glob("csrc/*.h") + glob("glovec/_bindings/*.pxi")),
+    sources=["glovec/_core.pyx", *sorted(glob("csrc/**/*.c", recursive=True))],
+    depends=sorted(glob("csrc/**/*.h", recursive=True) + glob("glovec/_bindings/*.pxi")),
     include_dirs=["csrc"],
     define_macros=[("Py_LIMITED_API", "0x030B0000")] if STABLE_ABI else [],
     py_limited_api=STABLE_ABI,

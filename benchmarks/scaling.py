@@ -34,8 +34,8 @@ def build_timed_copy(folder: Path) -> None:
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("*.so", "__pycache__"))
     for name in ("setup.py", "pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, folder)
-    (folder / "csrc/parallel.c").rename(folder / "csrc/real_parallel.h")
-    shutil.copy(ROOT / "benchmarks/timed_parallel.c", folder / "csrc/parallel.c")
+    (folder / "csrc/runtime/parallel.c").rename(folder / "csrc/runtime/real_parallel.h")
+    shutil.copy(ROOT / "benchmarks/timed_parallel.c", folder / "csrc/runtime/parallel.c")
     run([sys.executable, "setup.py", "build_ext", "--inplace"], cwd=folder)
     compileall.compile_dir(folder / "glovec", quiet=1)
 

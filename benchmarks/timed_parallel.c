@@ -1,4 +1,4 @@
-/* Stands in for csrc/parallel.c in the copy of glovec that scaling.py builds.
+/* Stands in for csrc/runtime/parallel.c in the copy of glovec that scaling.py builds.
 
    A loop's jobs run one after another. Each is timed, and dealt to the simulated thread that is free
    first. The file that GLOVEC_LOOPS names gets a line for each loop: its job function, as an offset

@@ -10,7 +10,7 @@ from libc.string cimport memchr, memcpy, memset, strncpy
 
 import numpy as np
 
-cdef extern from "buffer.h" nogil:
+cdef extern from "runtime/buffer.h" nogil:
     ctypedef enum gv_status:
         GV_OK, GV_NO_MEMORY, GV_NO_ROOM, GV_BAD_DATA
     ctypedef struct gv_buffer:
@@ -18,7 +18,7 @@ cdef extern from "buffer.h" nogil:
     void gv_buffer_free(gv_buffer *)
     void gv_trim_heap()
 
-cdef extern from "parallel.h" nogil:
+cdef extern from "runtime/parallel.h" nogil:
     const char *gv_thread_kind()
     int gv_release_threads()
 

@@ -1,12 +1,12 @@
-cdef extern from "buffer.h" nogil:
+cdef extern from "runtime/buffer.h" nogil:
     void gv_copy(void *, const void *, int64_t, int)
 
-cdef extern from "positions.h" nogil:
+cdef extern from "matrix/positions.h" nogil:
     gv_status gv_count_words(gv_layout, const int32_t *, int64_t, int, uint32_t *)
     gv_status gv_list_positions(gv_layout, const int32_t *, int64_t, int, int, int, uint32_t *,
                                 uint32_t *)
 
-cdef extern from "count.h" nogil:
+cdef extern from "matrix/count.h" nogil:
     ctypedef struct gv_count_scratch:
         pass
     ctypedef struct gv_count_output:

@@ -1,6 +1,6 @@
 # Arrays of cells, entries and records arrive as bytes, since their types are Python's to name.
 
-cdef extern from "runs.h" nogil:
+cdef extern from "matrix/runs.h" nogil:
     enum:
         GV_BINS, GV_BIN_SHIFT, GV_ONE
     ctypedef struct gv_layout:

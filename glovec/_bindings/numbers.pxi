@@ -1,4 +1,4 @@
-cdef extern from "numbers.h" nogil:
+cdef extern from "io/numbers.h" nogil:
     enum:
         GV_NUMBER_BYTES
     gv_status gv_parse_rows(const uint8_t *, const int64_t *, int64_t, int64_t, int, float *,

@@ -1,4 +1,4 @@
-cdef extern from "phrases.h" nogil:
+cdef extern from "text/phrases/phrases.h" nogil:
     enum:
         GV_GRAM_WORDS, GV_SHARDS, GV_SHARD_BITS, GV_REACH, GV_CLASSES, GV_NOWHERE, GV_INSIDE, GV_ANYWHERE
     ctypedef struct gv_gram:
@@ -24,7 +24,7 @@ cdef extern from "phrases.h" nogil:
     gv_status gv_sketch_grams(gv_selection *, const int32_t *, int64_t, int, uint16_t *)
     gv_status gv_count_grams(gv_selection *, const int32_t *, int64_t, int, gv_grams *)
 
-cdef extern from "joining.h" nogil:
+cdef extern from "text/phrases/joining.h" nogil:
     ctypedef struct gv_joiner:
         pass
     gv_status gv_joiner_start(gv_joiner *, const gv_gram *, int64_t)

@@ -1,4 +1,4 @@
-cdef extern from "search.h" nogil:
+cdef extern from "search/search.h" nogil:
     enum:
         GV_ZERO_CODE, GV_MAX_CODE_WIDTH
     ctypedef struct gv_coded_rows:
@@ -22,7 +22,7 @@ cdef extern from "search.h" nogil:
         int64_t count
     gv_status gv_bm25(const gv_documents *, const gv_query *, int, float *)
 
-cdef extern from "search_terms.h" nogil:
+cdef extern from "search/search_terms.h" nogil:
     enum:
         GV_STEMS
     ctypedef struct gv_terms:

@@ -1,4 +1,4 @@
-cdef extern from "sentences.h" nogil:
+cdef extern from "sentences/sentences.h" nogil:
     enum:
         GV_CAPITAL, GV_MARK, GV_INVISIBLE, GV_JOINER, GV_UNTIDY, GV_UNSETTLED, GV_SYMBOL
     int64_t GV_LOWER_BYTES(int64_t)

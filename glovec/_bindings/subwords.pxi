@@ -1,4 +1,4 @@
-cdef extern from "subwords.h" nogil:
+cdef extern from "vectors/subwords.h" nogil:
     enum:
         GV_FIT_COLUMNS, GV_MAX_SPELLING
     ctypedef enum gv_key_kind:

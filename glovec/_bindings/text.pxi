@@ -2,13 +2,13 @@ cdef extern from "Python.h":
     const char *PyUnicode_AsUTF8AndSize(object, Py_ssize_t *) except NULL
     PyObject *PyList_GetItem(object, Py_ssize_t) except NULL
 
-cdef extern from "common.h":
+cdef extern from "runtime/common.h":
     void GV_PREFETCH(const void *)
 
-cdef extern from "ascii.h" nogil:
+cdef extern from "io/ascii.h" nogil:
     int64_t gv_thin_ascii(const uint8_t *, int64_t, uint8_t *)
 
-cdef extern from "tokens.h" nogil:
+cdef extern from "text/tokens.h" nogil:
     enum:
         GV_TOKEN_END, GV_DOCUMENT_END, GV_MAX_SPANS, GV_MAX_TOKEN_BYTES
         GV_BREAK, GV_IN_WORD, GV_CASED

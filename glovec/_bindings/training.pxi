@@ -1,4 +1,4 @@
-cdef extern from "train.h" nogil:
+cdef extern from "train/train.h" nogil:
     enum:
         GV_BATCH, GV_ROW_MULTIPLE, GV_BIAS, GV_BIAS_SQUARES, GV_VECTOR_SQUARES, GV_EXTRAS
     ctypedef enum gv_method:
@@ -27,14 +27,14 @@ cdef extern from "train.h" nogil:
     gv_status gv_run_chains(const gv_kernel *, const gv_step *, const gv_tile *, const int64_t *,
                             int, int, gv_buffer *, double *)
 
-cdef extern from "marginals.h" nogil:
+cdef extern from "train/marginals.h" nogil:
     gv_status gv_sum_contexts(gv_layout, const gv_strip *, int, int, int64_t, double *)
     gv_status gv_bin_scaled(gv_layout, const gv_strip *, int, int, int64_t, const float *, int64_t *)
 
-cdef extern from "product.h" nogil:
+cdef extern from "vectors/product.h" nogil:
     gv_status gv_multiply(const gv_kernel *, const float *, const float *, int64_t, int, int64_t, int, float *)
 
-cdef extern from "parameters.h" nogil:
+cdef extern from "train/parameters.h" nogil:
     ctypedef struct gv_model:
         gv_layout layout
         float *data

@@ -1,4 +1,4 @@
-"""The co-occurrence matrix as strips of tiles; csrc/tiles.h describes the layout."""
+"""The co-occurrence matrix as strips of tiles; csrc/matrix/tiles.h describes the layout."""
 
 import hashlib
 from collections.abc import Callable, Iterator
@@ -62,7 +62,7 @@ class Strip(NamedTuple):
 
 
 class Run(NamedTuple):
-    """The exact sums of one block of contexts, as ENTRY; csrc/runs.h describes them."""
+    """The exact sums of one block of contexts, as ENTRY; csrc/matrix/runs.h describes them."""
 
     block: int
     entries: Stored

@@ -36,7 +36,7 @@ END_OF_IDEOGRAPHS = 0x34000  # no later character is part of a word
 
 @functools.cache
 def letters() -> Array:
-    """The table that csrc/letters.h describes."""
+    """The table that csrc/text/letters.h describes."""
     table = np.arange(INVISIBLE[-1][1] + 1, dtype=np.uint32)
     characters = list(map(chr, range(END_OF_IDEOGRAPHS)))
     categories = np.array(list(map(unicodedata.category, characters)), "U2")

@@ -15,7 +15,7 @@ from glovec._matrix.matrix import Matrix
 from glovec._matrix.tiles import Layout, Survey
 from glovec._types import Array
 
-Step = dict[str, Any]  # fields of gv_step in csrc/kernel.h, and "scales"; those left out are 0
+Step = dict[str, Any]  # fields of gv_step in csrc/kernels/kernel.h, and "scales"; those left out are 0
 
 
 class Objective(ABC):

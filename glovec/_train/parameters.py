@@ -1,4 +1,4 @@
-"""A model's numbers, in blocks of padded rows; csrc/kernel.h describes a row."""
+"""A model's numbers, in blocks of padded rows; csrc/kernels/kernel.h describes a row."""
 
 import math
 from collections.abc import Iterator

@@ -4,12 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "count.h"
-#include "numbers.h"
-#include "positions.h"
-#include "sentences.h"
-#include "tokens.h"
-#include "train.h"
+#include "matrix/count.h"
+#include "io/numbers.h"
+#include "matrix/positions.h"
+#include "sentences/sentences.h"
+#include "text/tokens.h"
+#include "train/train.h"
 
 enum {
     WORDS = 37,

@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "parallel.h"
+#include "runtime/parallel.h"
 
 enum { JOBS = 50, THREADS = 5, CALLERS = 4, ROUNDS = 200, SECONDS_ALLOWED = 120 };
 

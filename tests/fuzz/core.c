@@ -3,10 +3,10 @@
 #include <assert.h>
 #include <stdlib.h>
 
-#include "count.h"
-#include "numbers.h"
-#include "sentences.h"
-#include "tokens.h"
+#include "matrix/count.h"
+#include "io/numbers.h"
+#include "sentences/sentences.h"
+#include "text/tokens.h"
 
 /* Every buffer has just the size that its header asks for, so that a sanitizer sees one byte more. */
 static void *copy_of(const uint8_t *data, size_t size) { return memcpy(malloc(size ? size : 1), data, size); }

@@ -65,7 +65,7 @@ def _shared_ngrams(words: list[str]) -> tuple[Array, Ragged]:
 
 
 class _Regression:
-    """The problem that csrc/subwords.h describes, for the unit vectors less their centre."""
+    """The problem that csrc/vectors/subwords.h describes, for the unit vectors less their centre."""
 
     def __init__(self, vectors: Array, ids: Ragged, ngrams: int, counts: Array) -> None:
         self.ids, self.scales = ids, inverse_norms(vectors)

@@ -1,0 +1,76 @@
+#include "runtime/parallel.h"
+
+#include "runtime/team.h"
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+typedef struct {
+    gv_job job;
+    void *context;
+    int count;
+    int64_t started, failures[GV_BAD_DATA + 1];
+} loop;
+
+int64_t gv_claim(int64_t *used, int64_t amount) {
+#if defined(_MSC_VER) && !defined(__clang__)
+    return _InterlockedExchangeAdd64(used, amount);
+#else
+    return __atomic_fetch_add(used, amount, __ATOMIC_ACQ_REL);
+#endif
+}
+
+static void take_jobs(void *context, int thread) {
+    loop *shared = context;
+    for (int64_t index; (index = gv_claim(&shared->started, 1)) < shared->count;) {
+        const gv_status status = shared->job(shared->context, (int)index, thread);
+        if (status) gv_claim(shared->failures + status, 1);
+    }
+}
+
+gv_status gv_parallel_for(gv_job job, void *context, int count, int threads) {
+    loop shared = {job, context, count, 0, {0}};
+    if (threads > 1 && count > 1) {
+#if defined(_OPENMP)
+        /* Not fewer for a short loop: GCC's runtime would end the others, and start them again. */
+#pragma omp parallel num_threads(threads)
+        take_jobs(&shared, omp_get_thread_num());
+#elif defined(GV_HAVE_TEAM)
+        gv_team_run(take_jobs, &shared, GV_MIN(threads, count));
+#endif
+    }
+    take_jobs(&shared, 0); /* all of them, or none is left */
+    for (int status = GV_NO_MEMORY; status <= GV_BAD_DATA; status++)
+        if (shared.failures[status]) return (gv_status)status;
+    return GV_OK;
+}
+
+const char *gv_thread_kind(void) {
+#if defined(_OPENMP)
+    return "OpenMP";
+#elif defined(GV_HAVE_TEAM)
+    return "POSIX";
+#else
+    return "";
+#endif
+}
+
+#ifdef GV_HAVE_OMP_PAUSE
+/* Only LLVM's and Intel's runtimes have this, and either can stand in for GCC's. Their pause
+   just puts threads to sleep, and importing scikit-learn turns off their own care for forks. */
+extern int kmp_get_blocktime(void) __attribute__((weak));
+#endif
+
+int gv_release_threads(void) {
+#if defined(GV_HAVE_OMP_PAUSE)
+    return !kmp_get_blocktime && omp_pause_resource_all(omp_pause_soft) == 0;
+#elif defined(_OPENMP)
+    return 0;
+#elif defined(GV_HAVE_TEAM)
+    gv_team_end(); /* a child would be safe anyway, but Python warns of a fork among threads */
+    return 1;
+#else
+    return 1;
+#endif
+}

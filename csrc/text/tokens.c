@@ -1,0 +1,227 @@
+/* Threads look tokens up in a table that stands still; then one thread adds the few new ones. */
+#include "text/tokens.h"
+
+#include "runtime/parallel.h"
+
+enum { MIN_PIECE_BYTES = 1 << 15, MIN_SHARE_IDS = 1 << 14, MAX_SHARES = 256, LOOKAHEAD = 16 };
+
+typedef struct {
+    gv_span word;
+    int64_t place; /* among its piece's ids */
+} new_token;
+
+typedef struct {
+    gv_tokenizer *tokenizer;
+    const gv_letters *letters;
+    gv_rule rule;
+    gv_unknowns unknowns;
+    int32_t *ids;
+} request;
+
+static gv_status note_new_token(gv_piece *piece, new_token token) {
+    const int64_t used = piece->unknown_count * (int64_t)sizeof token;
+    if (gv_buffer_reserve(&piece->unknown, GV_MAX(used + (int64_t)sizeof token, piece->length), used))
+        return GV_NO_MEMORY;
+    ((new_token *)piece->unknown.data)[piece->unknown_count++] = token;
+    return GV_OK;
+}
+
+/* Counts the early words, and lists the other known ones. */
+static gv_status count_piece(gv_piece *piece, gv_buffer *early_counts) {
+    if (gv_buffer_reserve(early_counts, 8 * (GV_EARLY_WORDS + 1), 0) ||
+        gv_buffer_reserve(&piece->late_ids, 4 * piece->length, 0))
+        return GV_NO_MEMORY;
+    const int32_t *ids = piece->ids.data;
+    int32_t *late = piece->late_ids.data;
+    int64_t *counts = early_counts->data, late_count = 0;
+    for (int64_t i = 0, count = piece->id_count; i < count; i++) {
+        const int32_t id = ids[i];
+        counts[GV_MIN((uint32_t)id, GV_EARLY_WORDS)]++;
+        late[late_count] = id;
+        late_count += id >= GV_EARLY_WORDS;
+    }
+    piece->late_count = late_count;
+    return GV_OK;
+}
+
+static gv_status look_up_piece(void *context, int index, int thread) {
+    const request *job = context;
+    const gv_table *table = &job->tokenizer->table;
+    gv_piece *piece = job->tokenizer->pieces + index;
+    piece->id_count = piece->late_count = piece->unknown_count = piece->too_long = 0;
+    if (job->rule == GV_WORDS) {
+        if (gv_buffer_reserve(&piece->lowered, GV_LOWER_BYTES(piece->length), 0)) return GV_NO_MEMORY;
+        piece->length = gv_lower(job->letters, piece->text, piece->length, 1, piece->lowered.data);
+        piece->text = piece->lowered.data;
+    }
+    if (gv_buffer_reserve(&piece->ids, 4 * piece->length, 0)) return GV_NO_MEMORY;
+    int32_t *ids = piece->ids.data, found[GV_MAX_SPANS];
+    int64_t id_count = 0;
+    gv_span spans[GV_MAX_SPANS];
+    gv_splitter splitter = gv_split_start(piece->text, piece->length, job->rule);
+    for (int count; (count = gv_split_next(&splitter, spans));) {
+        gv_table_find(table, spans, count, piece->text + piece->length, found);
+        for (int i = 0; i < count; i++) {
+            if (found[i] >= 0) {
+                ids[id_count++] = found[i];
+            } else if (!spans[i].length) {
+                ids[id_count++] = GV_BREAK;
+            } else if (spans[i].length > GV_MAX_TOKEN_BYTES) {
+                piece->too_long++;
+            } else if (job->unknowns == GV_KEEP_PLACE) {
+                ids[id_count++] = table->size;
+            } else if (job->unknowns == GV_LEARN) {
+                if (note_new_token(piece, (new_token){spans[i], id_count})) return GV_NO_MEMORY;
+                ids[id_count++] = GV_UNKNOWN;
+            }
+        }
+    }
+    piece->id_count = id_count;
+    return job->unknowns == GV_LEARN ? count_piece(piece, job->tokenizer->early_counts + thread) : GV_OK;
+}
+
+static gv_status learn_piece(gv_table *table, const gv_piece *piece) {
+    const new_token *tokens = piece->unknown.data;
+    const uint8_t *end = piece->text + piece->length;
+    for (int64_t i = 0; i < piece->unknown_count; i++) {
+        if (i + 2 * LOOKAHEAD < piece->unknown_count) GV_PREFETCH(tokens[i + 2 * LOOKAHEAD].word.text);
+        if (i + LOOKAHEAD < piece->unknown_count) gv_table_prefetch(table, tokens[i + LOOKAHEAD].word, end);
+        int32_t id;
+        const gv_status status = gv_table_add(table, tokens[i].word, end, &id);
+        if (status) return status;
+        ((int32_t *)piece->ids.data)[tokens[i].place] = id;
+        ((int64_t *)table->counts.data)[id]++;
+    }
+    const int32_t *late = piece->late_ids.data;
+    int64_t *counts = table->counts.data;
+    for (int64_t i = 0, count = piece->late_count; i < count; i++) counts[late[i]]++;
+    return GV_OK;
+}
+
+static gv_status deliver_piece(void *context, int index, int thread) {
+    const request *job = context;
+    const gv_piece *piece = job->tokenizer->pieces + index;
+    (void)thread;
+    if (piece->id_count) memcpy(job->ids + piece->first_id, piece->ids.data, 4 * (size_t)piece->id_count);
+    return GV_OK;
+}
+
+gv_status gv_tokenize(gv_tokenizer *tokenizer, const uint8_t *text, int64_t length, gv_rule rule,
+                      const gv_letters *letters, gv_unknowns unknowns, int threads, int32_t *ids,
+                      int64_t *id_count) {
+    const int piece_count = (int)GV_MIN(GV_MIN(4 * threads, GV_PIECES), length / MIN_PIECE_BYTES + 1);
+    int64_t start = 0;
+    for (int i = 0; i < piece_count; i++) {
+        const int64_t wanted = GV_MAX(start, gv_share_start(length, i + 1, piece_count));
+        const int64_t stop = gv_split_boundary(text, length, wanted, rule);
+        tokenizer->pieces[i].text = text + start;
+        tokenizer->pieces[i].length = stop - start;
+        start = stop;
+    }
+    request job = {tokenizer, letters, rule, unknowns, ids};
+    threads = GV_MIN(threads, GV_PIECES);
+    gv_status status = gv_parallel_for(look_up_piece, &job, piece_count, threads);
+    *id_count = 0;
+    for (gv_piece *piece = tokenizer->pieces; piece < tokenizer->pieces + piece_count && !status; piece++) {
+        status = learn_piece(&tokenizer->table, piece);
+        piece->first_id = *id_count;
+        *id_count += piece->id_count;
+        tokenizer->too_long += piece->too_long;
+    }
+    return status ? status : gv_parallel_for(deliver_piece, &job, piece_count, threads);
+}
+
+void gv_tokenizer_counts(const gv_tokenizer *tokenizer, int64_t *counts) {
+    const int32_t size = tokenizer->table.size;
+    if (size) memcpy(counts, tokenizer->table.counts.data, 8 * (size_t)size);
+    for (int thread = 0; thread < GV_PIECES; thread++) {
+        const int64_t *early = tokenizer->early_counts[thread].data;
+        for (int32_t id = 0; early && id < GV_MIN(size, GV_EARLY_WORDS); id++) counts[id] += early[id];
+    }
+}
+
+int64_t gv_tokenizer_memory(const gv_tokenizer *tokenizer) {
+    int64_t bytes = gv_table_memory(&tokenizer->table);
+    for (int thread = 0; thread < GV_PIECES; thread++)
+        bytes += GV_MIN(tokenizer->early_counts[thread].bytes, 8 * (int64_t)tokenizer->table.size);
+    return bytes;
+}
+
+void gv_tokenizer_free(gv_tokenizer *tokenizer) {
+    gv_table_free(&tokenizer->table);
+    for (int i = 0; i < GV_PIECES; i++) {
+        gv_buffer_free(&tokenizer->pieces[i].lowered);
+        gv_buffer_free(&tokenizer->pieces[i].ids);
+        gv_buffer_free(&tokenizer->pieces[i].late_ids);
+        gv_buffer_free(&tokenizer->pieces[i].unknown);
+        gv_buffer_free(tokenizer->early_counts + i);
+    }
+}
+
+typedef struct {
+    const int32_t *ids, *new_ids;
+    int64_t count, known;
+    int shares;
+    int32_t *out;
+    int64_t bounds[MAX_SHARES + 1]; /* in `out` */
+} renumbering;
+
+/* Without `out` it only counts. Stops at `most`, since it writes each id before it knows if it stays. */
+GV_INLINE int64_t renumber_share(const renumbering *job, int index, int32_t *out, int64_t most) {
+    const int32_t *ids = job->ids, *new_ids = job->new_ids;
+    const int64_t known = job->known, stop = gv_share_start(job->count, index + 1, job->shares);
+    int64_t written = 0, after_break = -1;
+    for (int64_t i = gv_share_start(job->count, index, job->shares); i < stop && written < most; i++) {
+        if (ids[i] >= known) return -1;
+        const int32_t id = ids[i] < 0 ? GV_BREAK : new_ids[ids[i]];
+        if (out) out[written] = id;
+        if (ids[i] >= 0) written += id >= 0;
+        else if (written != after_break) after_break = ++written;
+    }
+    return written;
+}
+
+static gv_status measure_share(void *context, int index, int thread) {
+    renumbering *job = context;
+    (void)thread;
+    job->bounds[index + 1] = renumber_share(job, index, NULL, INT64_MAX);
+    return job->bounds[index + 1] < 0 ? GV_BAD_DATA : GV_OK;
+}
+
+static gv_status write_share(void *context, int index, int thread) {
+    const renumbering *job = context;
+    (void)thread;
+    renumber_share(job, index, job->out + job->bounds[index], job->bounds[index + 1] - job->bounds[index]);
+    return GV_OK;
+}
+
+static gv_status map_share(void *context, int index, int thread) {
+    const renumbering *job = context;
+    const int32_t *ids = job->ids, *new_ids = job->new_ids;
+    const int64_t known = job->known, stop = gv_share_start(job->count, index + 1, job->shares);
+    (void)thread;
+    for (int64_t i = gv_share_start(job->count, index, job->shares); i < stop; i++) {
+        if (ids[i] >= known) return GV_BAD_DATA;
+        job->out[i] = ids[i] < 0 ? GV_BREAK : new_ids[ids[i]];
+    }
+    return GV_OK;
+}
+
+static int drops_any(const int32_t *new_ids, int64_t known) {
+    int32_t signs = 0;
+    for (int64_t i = 0; i < known; i++) signs |= new_ids[i];
+    return signs < 0;
+}
+
+int64_t gv_renumber(const int32_t *ids, int64_t count, const int32_t *new_ids, int64_t known, int threads,
+                    int32_t *out) {
+    const int shares = threads == 1 ? 1 : (int)GV_MIN(count / MIN_SHARE_IDS + 1, MAX_SHARES);
+    renumbering job = {ids, new_ids, count, known, shares, out, {0}};
+    if (known <= count && !drops_any(new_ids, known))
+        return gv_parallel_for(map_share, &job, shares, threads) ? -1 : count;
+    if (shares == 1) return renumber_share(&job, 0, out, count);
+    if (gv_parallel_for(measure_share, &job, shares, threads)) return -1;
+    for (int i = 0; i < shares; i++) job.bounds[i + 1] += job.bounds[i];
+    gv_parallel_for(write_share, &job, shares, threads);
+    return job.bounds[shares];
+}

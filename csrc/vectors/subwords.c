@@ -1,0 +1,187 @@
+#include "vectors/subwords.h"
+
+#include <math.h>
+
+#include "runtime/buffer.h"
+#include "runtime/parallel.h"
+
+enum { NARROWEST = 3, WIDEST = 6, SHORTEST_STEM = 4, LONGEST_ENDING = 5, KEYS_PER_CHARACTER = 5 };
+enum { WORD_START = 0x110000, WORD_END, BLANK, NOTHING }; /* past the last code point */
+
+GV_INLINE uint64_t extended(uint64_t key, uint32_t code) {
+    return code == NOTHING ? key : gv_mix(gv_mix(key + code + 1));
+}
+
+static int width_of(uint32_t code) {
+    if (code < 0x3040 || code >= WORD_START) return 1;
+    if (code < 0x3100) return 2;                      /* kana */
+    if (code >= 0x3400 && code < 0xA4D0) return 3;    /* ideographs, and Yi */
+    if (code >= 0xAC00 && code < 0xFB00) return 3;    /* Hangul, and more ideographs */
+    return code >= 0x1F300 && code < 0x40000 ? 3 : 1; /* emoji, and rare ideographs */
+}
+
+static int add_distinct(uint64_t *keys, int count, uint64_t key) {
+    for (int i = 0; i < count; i++)
+        if (keys[i] == key) return count;
+    keys[count] = key;
+    return count + 1;
+}
+
+static int ngram_keys(const uint32_t *word, int length, uint64_t *keys) {
+    uint32_t marked[GV_MAX_SPELLING + 2] = {WORD_START};
+    int count = 0;
+    memcpy(marked + 1, word, sizeof *word * (size_t)length);
+    marked[length + 1] = WORD_END;
+    for (int start = 0; start <= length; start++) {
+        uint64_t key = 0;
+        for (int i = start, width = 0; i < length + 2 && (width += width_of(marked[i])) <= WIDEST; i++) {
+            key = extended(key, marked[i]);
+            if (width >= NARROWEST) count = add_distinct(keys, count, key);
+        }
+    }
+    return count;
+}
+
+/* The key of the word with `first` and `second` in place of its characters from `start` up to `stop`. */
+static uint64_t edited(const uint32_t *word, int length, int start, int stop, uint32_t first,
+                       uint32_t second) {
+    uint64_t key = 0;
+    for (int i = 0; i < start; i++) key = extended(key, word[i]);
+    key = extended(extended(key, first), second);
+    for (int i = stop; i < length; i++) key = extended(key, word[i]);
+    return key;
+}
+
+static int stem_keys(const uint32_t *word, int length, uint64_t *keys) {
+    int cut = 0;
+    for (; cut <= LONGEST_ENDING && length - cut >= SHORTEST_STEM; cut++)
+        keys[cut] = edited(word, length, length - cut, length, NOTHING, NOTHING);
+    return cut;
+}
+
+static int slip_keys(const uint32_t *word, int length, gv_key_kind kind, uint64_t *keys) {
+    int count = 0;
+    if (kind != GV_SLIPS_OF_CHARACTER) keys[count++] = edited(word, length, 0, 0, NOTHING, NOTHING);
+    if (kind == GV_SLIPS_OF_ORDER) keys[count++] = edited(word, length, 0, 0, BLANK, NOTHING);
+    for (int i = 0; i < length; i++) {
+        if (kind == GV_SLIPS_OF_ORDER) {
+            keys[count++] = edited(word, length, i, i + 1, word[i], BLANK);
+            if (i + 1 < length) /* of two that are the same, one is dropped; others are swapped */
+                keys[count++] =
+                    edited(word, length, i, i + 2, word[i + 1], word[i] == word[i + 1] ? NOTHING : word[i]);
+        } else {
+            keys[count++] = edited(word, length, i, i + 1, BLANK, NOTHING);
+            if (kind == GV_SLIPS_OF_CHARACTER)
+                keys[count++] = edited(word, length, i, i + 1, NOTHING, NOTHING);
+        }
+    }
+    return count;
+}
+
+int64_t gv_most_keys(int64_t words, int64_t characters) { return KEYS_PER_CHARACTER * (characters + words); }
+
+void gv_spelling_keys(const gv_spellings *words, gv_key_kind kind, uint64_t *keys, int64_t *key_bounds) {
+    key_bounds[0] = 0;
+    for (int64_t i = 0; i < words->count; i++) {
+        const uint32_t *word = words->codes + words->bounds[i];
+        const int length = (int)GV_MIN(words->bounds[i + 1] - words->bounds[i], GV_MAX_SPELLING);
+        uint64_t *next = keys + key_bounds[i];
+        const int count = kind == GV_NGRAMS     ? ngram_keys(word, length, next)
+                          : kind == GV_PREFIXES ? stem_keys(word, length, next)
+                                                : slip_keys(word, length, kind, next);
+        key_bounds[i + 1] = key_bounds[i] + count;
+    }
+}
+
+GV_INLINE int continues_character(uint8_t byte) { return (byte & 0xC0) == 0x80; }
+
+void gv_fasttext_buckets(const uint8_t *text, const int64_t *bounds, int64_t count, int shortest, int longest,
+                         int32_t buckets, int32_t *ids, int64_t *id_bounds) {
+    int64_t found = id_bounds[0] = 0;
+    for (int64_t word = 0; word < count; word++) {
+        const int64_t first = bounds[word], end = bounds[word + 1];
+        for (int64_t start = first; start < end; start++) {
+            if (continues_character(text[start])) continue;
+            uint32_t hash = 2166136261u; /* FNV-1a, but of signed bytes */
+            for (int64_t next = start, length = 1; next < end && length <= longest; length++) {
+                do hash = (hash ^ (uint32_t)(int8_t)text[next++]) * 16777619u;
+                while (next < end && continues_character(text[next]));
+                if (length < shortest || (length == 1 && (start == first || next == end))) continue;
+                if (ids) ids[found] = (int32_t)(hash % (uint32_t)buckets);
+                found++;
+            }
+        }
+        id_bounds[word + 1] = found;
+    }
+}
+
+typedef struct {
+    float at[GV_FIT_COLUMNS];
+} columns;
+
+typedef struct {
+    const gv_ngram_fit *fit;
+    int64_t first_column, column_count;
+    float *ngram_vectors;
+} fit_request;
+
+/* Solves for one word's dual variable. `wanted` is its target less its ridge times that variable. */
+GV_INLINE void visit(const int32_t *ids, int64_t count, float ridge, columns *wanted, columns *ngrams) {
+    const float scale = 1 / sqrtf((float)count);
+    columns sum = {{0}}, step;
+    for (int64_t i = 0; i < count; i++)
+        for (int k = 0; k < GV_FIT_COLUMNS; k++) sum.at[k] += ngrams[ids[i]].at[k];
+    for (int k = 0; k < GV_FIT_COLUMNS; k++) {
+        const float change = (wanted->at[k] - scale * sum.at[k]) / (1 + ridge);
+        wanted->at[k] -= ridge * change;
+        step.at[k] = scale * change;
+    }
+    for (int64_t i = 0; i < count; i++)
+        for (int k = 0; k < GV_FIT_COLUMNS; k++) ngrams[ids[i]].at[k] += step.at[k];
+}
+
+static void visit_all(const gv_ngram_fit *fit, columns *wanted, columns *ngrams) {
+    const int32_t *ids = fit->ids, *order = fit->order;
+    const int64_t *bounds = fit->bounds, last = fit->visits - 1;
+    for (int64_t i = 0; i <= last; i++) {
+        /* Each step of the chain from a visit to its n-grams' rows is fetched ahead. */
+        const int32_t word = order[i], next = order[GV_MIN(i + 1, last)], later = order[GV_MIN(i + 3, last)];
+        GV_PREFETCH(bounds + order[GV_MIN(i + 6, last)]);
+        GV_PREFETCH(ids + bounds[later]);
+        GV_PREFETCH(ids + bounds[later + 1]);
+        GV_PREFETCH(wanted + later);
+        for (int64_t j = bounds[next]; j < bounds[next + 1]; j++) GV_PREFETCH(ngrams + ids[j]);
+        const int64_t count = bounds[word + 1] - bounds[word];
+        if (count) visit(ids + bounds[word], count, fit->ridges[word], wanted + word, ngrams);
+    }
+}
+
+static gv_status fit_columns(void *context, int index, int thread) {
+    const fit_request *request = context;
+    const gv_ngram_fit *fit = request->fit;
+    const int64_t offset = (int64_t)index * GV_FIT_COLUMNS, first = request->first_column + offset;
+    const int64_t count = GV_MIN(request->column_count - offset, GV_FIT_COLUMNS);
+    gv_buffer room = {NULL, 0};
+    (void)thread;
+    if (gv_buffer_reserve(&room, (fit->words + fit->ngrams) * (int64_t)sizeof(columns), 0))
+        return GV_NO_MEMORY;
+    columns *wanted = room.data, *ngrams = wanted + fit->words;
+    for (int64_t word = 0; word < fit->words; word++) {
+        const float *vector = fit->vectors + word * fit->dim + first;
+        for (int k = 0; k < count; k++)
+            wanted[word].at[k] = fit->scales[word] * vector[k] - fit->centre[first + k];
+    }
+    visit_all(fit, wanted, ngrams);
+    for (int64_t id = 0; id < fit->ngrams; id++)
+        memcpy(request->ngram_vectors + id * request->column_count + offset, ngrams + id,
+               sizeof(float) * (size_t)count);
+    gv_buffer_free(&room);
+    return GV_OK;
+}
+
+gv_status gv_fit_ngrams(const gv_ngram_fit *fit, int64_t first_column, int64_t column_count, int threads,
+                        float *ngram_vectors) {
+    fit_request request = {fit, first_column, column_count, ngram_vectors};
+    const int jobs = (int)((column_count + GV_FIT_COLUMNS - 1) / GV_FIT_COLUMNS);
+    return gv_parallel_for(fit_columns, &request, jobs, threads);
+}
