@@ -14,28 +14,9 @@ PACKAGE = "glovec"
 _Exported = TypeVar("_Exported")
 
 
-class _PublicModule(str):
-    """Reads and pickles as "glovec", but as a key of sys.modules finds the module with the source."""
-
-    home: str
-
-    def __hash__(self) -> int:
-        return hash(self.home)
-
-    def __eq__(self, other: object) -> bool:
-        return other == PACKAGE or other == self.home if type(other) is str else str(self) == str(other)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return str, (PACKAGE,)
-
-
 def exported(thing: _Exported) -> _Exported:
-    """Marks a public class or function. A plain "glovec" as its module would hide it from `inspect`."""
-    module = _PublicModule(PACKAGE)
-    module.home, line = thing.__module__, vars(thing).get("__firstlineno__")
-    thing.__module__ = module
-    if line:  # which Python 3.13 has just forgotten
-        setattr(thing, "__firstlineno__", line)  # noqa: B010
+    """Marks a public class or function, so that pickles and `help` name it by the package."""
+    thing.__module__ = PACKAGE
     return thing
 
 

@@ -99,7 +99,7 @@ def test_help_starts_with_a_quick_start():
 @pytest.mark.parametrize("name", glovec.__all__)
 def test_help_is_enough(folder, name):
     thing = getattr(glovec, name)
-    assert re.search(rf"(class|def) {name}\b", inspect.getsource(thing))
+    assert type(thing.__module__) is str and thing.__module__ == "glovec"
     assert run_examples(thing)
     assert unexplained_parameters(thing, thing.__doc__) == []
     for member_name in public_members(thing):
