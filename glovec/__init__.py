@@ -26,7 +26,7 @@ from glovec import _aliases
 if not any(_name.endswith((".so", ".pyd")) for _name in _os.listdir(__path__[0])):
     __path__ = _pkgutil.extend_path(__path__, __name__)
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _aliases.install()
 
