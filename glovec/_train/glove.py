@@ -35,6 +35,7 @@ from glovec._vectors.loading import load_vectors
 from glovec._vectors.word_vectors import WordVectors, contents_of, vectors_of
 
 MACHINE_SETTINGS = ("threads", "memory", "temp_dir", "progress")  # they never change the result
+RECOMMENDED: dict[str, Any] = {"objective": "contrastive", "subwords": True, "tokenizer": "words"}
 WORK_PER_SAVE = 20  # between two saves of a checkpoint, training runs this many times as long as one took
 
 
@@ -42,9 +43,8 @@ WORK_PER_SAVE = 20  # between two saves of a checkpoint, training runs this many
 class GloVe(Estimator):
     """Trains word vectors on how often, and how near, words occur together.
 
-    At its defaults it is GloVe (Pennington et al. 2014). For the best vectors, set
-    `objective="contrastive"` and `subwords=True`. One seed gives the same bits whatever `threads`,
-    `memory` and the cluster are.
+    At its defaults it is GloVe (Pennington et al. 2014). For the best vectors, use
+    `GloVe.recommended()`. One seed gives the same bits whatever `threads`, `memory` and the cluster are.
 
     Parameters
     ----------
@@ -159,6 +159,11 @@ class GloVe(Estimator):
         self.memory = memory
         self.temp_dir = temp_dir
         self.progress = progress
+
+    @classmethod
+    def recommended(cls, **settings: Any) -> Self:
+        """A model with the best settings for raw text, which `settings` override."""
+        return cls(**RECOMMENDED | settings)
 
     def fit(
         self,
