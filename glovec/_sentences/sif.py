@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from typing import Any, Self
+from typing import Any, Self, overload
 
 import numpy as np
 
@@ -180,7 +180,11 @@ class SIF(Estimator):
         spool = self._fit_and_keep(sentences)
         return self._as_output(self._stack(self._model, spool, spool.size), sentences)
 
-    def similarity(self, left: Sentences, right: Sentences) -> Any:
+    @overload  # a str is also an iterable of them
+    def similarity(self, left: str, right: str) -> float: ...  # type: ignore[overload-overlap]
+    @overload
+    def similarity(self, left: Sentences, right: Sentences) -> Array: ...
+    def similarity(self, left: Sentences, right: Sentences) -> float | Array:
         """The cosine of each sentence of `left` with the one at its place in `right`.
 
         Returns
@@ -200,7 +204,13 @@ class SIF(Estimator):
         scores = cosines(first, second)
         return float(scores[0]) if isinstance(left, str) and isinstance(right, str) else scores
 
-    def search(self, queries: Sentences, sentences: Sentences, topn: int = 10) -> Any:
+    @overload
+    def search(self, queries: str, sentences: Sentences, topn: int = 10) -> list[Match]: ...  # type: ignore[overload-overlap]
+    @overload
+    def search(self, queries: Sentences, sentences: Sentences, topn: int = 10) -> list[list[Match]]: ...
+    def search(
+        self, queries: Sentences, sentences: Sentences, topn: int = 10
+    ) -> list[Match] | list[list[Match]]:
         """The sentences that are nearest by cosine. To search the same ones again, build an `Index`.
 
         Parameters
