@@ -40,7 +40,7 @@ def copy_ids(const int32_t[::1] ids, int32_t[::1] out, int threads):
         gv_copy(&out[0], &ids[0], 4 * ids.shape[0], threads)
 
 
-cdef class Index:
+cdef class Positions:
     cdef gv_layout layout
     cdef const int32_t[::1] ids
     cdef int64_t start, stop
@@ -86,7 +86,7 @@ cdef class Index:
         check(status)
 
 
-cdef class Counter:
+cdef class CellCounter:
     cdef gv_count_output output
     cdef int threads
 
@@ -121,7 +121,7 @@ cdef class Counter:
         self.output.checksums, self.output.histograms = &checksums[0], &histograms[0, 0]
         return result
 
-    def count(self, Index index, const uint64_t[::1] weights, bint symmetric, blocks, out):
+    def count(self, Positions index, const uint64_t[::1] weights, bint symmetric, blocks, out):
         require(index.first_block <= blocks.start and blocks.stop <= index.stop_block)
         require(index.layout.words == self.output.layout.words and np.all(weights))
         result = self.aim(blocks, out)

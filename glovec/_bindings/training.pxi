@@ -34,18 +34,6 @@ cdef extern from "train/marginals.h" nogil:
 cdef extern from "vectors/product.h" nogil:
     gv_status gv_multiply(const gv_kernel *, const float *, const float *, int64_t, int, int64_t, int, float *)
 
-cdef extern from "train/parameters.h" nogil:
-    ctypedef struct gv_model:
-        gv_layout layout
-        float *data
-        int64_t rows, stride
-        int dim, bias
-    ctypedef struct gv_random:
-        pass
-    gv_status gv_randomize(const gv_model *, const gv_random *, float, int)
-    gv_status gv_check_finite(const gv_model *, int)
-    gv_status gv_add_sides(const gv_model *, int, float *)
-
 MEASURE, FAST, REFERENCE = <int>GV_MEASURE, <int>GV_FAST, <int>GV_REFERENCE
 GLOVE, CONTRASTIVE = <int>GV_GLOVE, <int>GV_CONTRASTIVE
 BATCH, ROW_MULTIPLE, EXTRAS = GV_BATCH, GV_ROW_MULTIPLE, GV_EXTRAS
@@ -108,42 +96,6 @@ def bin_scaled(layout, list strips, int threads, const float[:, ::1] scales):
     return result
 
 
-cdef gv_model to_model(layout, const float[:, :, :, ::1] blocks, int dim, int bias) except *:
-    cdef gv_model model
-    model.layout, model.data = to_layout(layout), <float *>&blocks[0, 0, 0, 0]
-    model.rows, model.stride, model.dim, model.bias = blocks.shape[2], blocks.shape[3], dim, bias
-    require(blocks.shape[0] == 2 and blocks.shape[1] == gv_blocks(model.layout))
-    require(model.rows >= gv_block_rows(model.layout, 0) and 0 <= dim <= bias < model.stride)
-    return model
-
-
-def randomize(layout, float[:, :, :, ::1] blocks, int dim, int bias, const uint64_t[:, ::1] starts,
-              float scale, int threads):
-    cdef gv_model model = to_model(layout, blocks, dim, bias)
-    require(starts.shape[0] == 2 * blocks.shape[1] and 8 * starts.shape[1] == <int>sizeof(gv_random))
-    cdef gv_status status
-    with nogil:
-        status = gv_randomize(&model, <const gv_random *>&starts[0, 0], scale, threads)
-    check(status)
-
-
-def are_finite(layout, const float[:, :, :, ::1] blocks, int threads):
-    cdef gv_model model = to_model(layout, blocks, 0, 0)
-    cdef gv_status status
-    with nogil:
-        status = gv_check_finite(&model, threads)
-    return status == GV_OK
-
-
-def add_sides(layout, const float[:, :, :, ::1] blocks, int threads, float[:, ::1] sums):
-    cdef gv_model model = to_model(layout, blocks, <int>sums.shape[1], <int>sums.shape[1])
-    require(sums.shape[0] == model.layout.words)
-    cdef gv_status status
-    with nogil:
-        status = gv_add_sides(&model, threads, &sums[0, 0])
-    check(status)
-
-
 cdef class Chains:
     cdef Structs table
     cdef const int64_t[::1] bounds, phase_bounds
@@ -189,11 +141,13 @@ cdef class Chains:
 cdef class TileRunner:
     cdef const gv_kernel *kernel
     cdef gv_step step
+    cdef dict shape
     cdef gv_buffer *scratch
     cdef int threads
 
-    def __cinit__(self, str kernel, int threads):
+    def __cinit__(self, str kernel, shape, int threads):
         require(threads > 0)
+        self.shape = {"width": shape.width, "extras": shape.extras, "stride": shape.stride}
         self.kernel = kernel_named(kernel)
         self.scratch = <gv_buffer *>PyMem_Calloc(threads, sizeof(gv_buffer))
         if not self.scratch:
@@ -205,12 +159,8 @@ cdef class TileRunner:
             gv_buffer_free(&self.scratch[i])
         PyMem_Free(self.scratch)
 
-    def set_step(self, dict settings):
-        cdef gv_step step
-        memset(&step, 0, sizeof(step))
-        cdef dict zeros = step
-        require(settings.keys() - {"scales"} <= zeros.keys())
-        step = zeros | settings
+    def set_step(self, settings):
+        cdef gv_step step = vars(settings) | self.shape
         require(step.width > 0 and step.width % GV_ROW_MULTIPLE == 0)
         require(step.width * (2 if step.method == GV_REFERENCE else 1) <= step.extras <= step.stride - GV_EXTRAS)
         self.step = step

@@ -1,7 +1,7 @@
-from typing import Any
-
 from glovec._bindings.matrix import StripArrays
 from glovec._matrix.tiles import Layout
+from glovec._train.parameters import RowShape
+from glovec._train.step import Step
 from glovec._types import Array
 
 GLOVE: int
@@ -24,12 +24,6 @@ def sum_contexts(layout: Layout, strips: list[StripArrays], threads: int) -> Arr
 def bin_scaled(layout: Layout, strips: list[StripArrays], threads: int, scales: Array) -> Array:
     """For each strip, a histogram of its values times `scales`, which are by block and row."""
 
-def randomize(
-    layout: Layout, blocks: Array, dim: int, bias: int, starts: Array, scale: float, threads: int
-) -> None: ...
-def are_finite(layout: Layout, blocks: Array, threads: int) -> bool: ...
-def add_sides(layout: Layout, blocks: Array, threads: int, sums: Array) -> None: ...
-
 class Chains:
     """Tiles, checked once and run often. Each is an index into surveyed `strips`, and a block of words."""
 
@@ -48,7 +42,7 @@ class Chains:
     ) -> None: ...
 
 class TileRunner:
-    def __init__(self, kernel: str, threads: int) -> None: ...
-    def set_step(self, settings: dict[str, Any]) -> None: ...
+    def __init__(self, kernel: str, shape: RowShape, threads: int) -> None: ...
+    def set_step(self, settings: Step) -> None: ...
     def run(self, chains: Chains) -> Array:
         """Returns the loss of each tile."""

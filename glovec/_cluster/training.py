@@ -14,10 +14,10 @@ from glovec._cluster.workers import Cluster, Task
 from glovec._matrix.tiles import Tiles
 from glovec._runtime.resources import Resources
 from glovec._runtime.storage import copy_of
-from glovec._train.engine import Sweep
-from glovec._train.objectives import Step
 from glovec._train.parameters import CONTEXT, WORD, Parameters, RowShape
 from glovec._train.schedule import ring_phases
+from glovec._train.step import Step
+from glovec._train.sweep import Sweep
 from glovec._types import Array
 
 FETCH_SECONDS = 60  # at most this much, and an epoch, is lost with a worker

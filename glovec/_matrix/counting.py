@@ -94,13 +94,13 @@ class ShardCounter:
             1, min(resources.threads, int(self._room / 4) // (BYTES_PER_WORD_AND_THREAD * layout.words))
         )
 
-    def _sums_at_most(self, index: _core.Index) -> Array:
+    def _sums_at_most(self, index: _core.Positions) -> Array:
         pairs = index.occurrences.astype(np.int64) * self._window.neighbours
         return self._layout.sum_by_block(np.minimum(pairs, self._layout.words) + 1)
 
-    def indexed(self, shard: Shard) -> Iterator[tuple[Shard, _core.Index]]:
+    def indexed(self, shard: Shard) -> Iterator[tuple[Shard, _core.Positions]]:
         """The shard, or halves of it while one block would take too much time or memory."""
-        index = _core.Index(self._layout, shard.ids, shard.start, shard.stop, self._threads)
+        index = _core.Positions(self._layout, shard.ids, shard.start, shard.stop, self._threads)
         busiest = int(self._layout.sum_by_block(index.occurrences).max())
         largest = int(self._sums_at_most(index).max()) - self._layout.rows
         if shard.stop - shard.start < 1024 or (
@@ -115,7 +115,7 @@ class ShardCounter:
         yield from self.indexed(Shard(shard.ids, shard.start, middle, False))
         yield from self.indexed(Shard(shard.ids, middle, shard.stop, False))
 
-    def count(self, index: _core.Index, shelf: Shelf, kind: type[Sums]) -> list[Sums]:
+    def count(self, index: _core.Positions, shelf: Shelf, kind: type[Sums]) -> list[Sums]:
         tokens, sizes = self._layout.sum_by_block(index.occurrences), self._sums_at_most(index)
         summer = Summer(self._layout, sizes, self._room, self._threads, shelf, kind)
         weights, symmetric = self._window.weights(), self._window.symmetric

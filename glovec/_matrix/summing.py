@@ -32,7 +32,7 @@ class Summer(Generic[Sums]):
         free = max(room - self.threads * largest * ENTRY.itemsize, 1)
         self._output_bytes = min(free, self.threads * MAX_BATCH_BYTES_PER_THREAD)
         self._spare = np.empty(0, self._dtype)
-        self.counter = _core.Counter(layout, self.threads)
+        self.counter = _core.CellCounter(layout, self.threads)
 
     def batches(self, blocks: range, other_costs: Array) -> Iterator[range]:
         """`other_costs` are each block's share of a second limit on a batch."""

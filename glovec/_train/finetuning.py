@@ -7,9 +7,9 @@ import numpy as np
 
 from glovec._text.vocabulary import Vocabulary
 from glovec._text.word_lists import index_of, is_made_up
-from glovec._train.objectives import Step
 from glovec._train.parameters import CONTEXT, WORD, Parameters, stretches
 from glovec._train.solvers import Solver
+from glovec._train.step import Step
 from glovec._types import Array
 from glovec._vectors.contents import Contents
 

@@ -9,19 +9,18 @@ import numpy as np
 from glovec import _core
 from glovec._runtime.machine import kernel_name
 from glovec._train.parameters import CONTEXT, WORD, Parameters, stretches
+from glovec._train.tuning import Contrastive
 from glovec._types import Array
 
-WORDS_STUDIED = 1 << 15  # the first, which in a corpus's vocabulary are the best trained
+WORDS_STUDIED = 1 << 15  # the directions are found from the first words, which are the best trained
 ROWS_IN_CACHE = 512
 MAX_DIM = 2048  # past it, the directions would take longer to find than the vectors
-# Each principal direction's spread is divided by this power of itself, as if it had at least the floor.
-WHITENING, VARIANCE_FLOOR = 0.3, 0.05
 
 
 def joined_vectors(parameters: Parameters, threads: int) -> Array:
     words, dim = parameters.layout.words, parameters.shape.dim
     if dim > MAX_DIM:
-        return parameters.summed_vectors(threads)
+        return parameters.summed_vectors()
 
     def side_by_side(ids: Array) -> Array:
         return np.hstack([parameters.get(side, "vectors", ids) for side in (WORD, CONTEXT)])
@@ -40,7 +39,9 @@ def _joining_map(gram: Array, dim: int) -> Array:
     agreement, directions = np.linalg.eigh(gram[:dim, dim:] + gram[dim:, :dim])
     summing = np.vstack((np.eye(dim), directions * np.where(agreement < 0, -1, 1) @ directions.T))
     variances, directions = np.linalg.eigh(summing.T @ gram @ summing)
-    scales = np.maximum(variances / max(variances.mean(), 1e-30), VARIANCE_FLOOR) ** (-WHITENING / 2)
+    scales = np.maximum(variances / max(variances.mean(), 1e-30), Contrastive.VARIANCE_FLOOR) ** (
+        -Contrastive.WHITENING / 2
+    )
     return summing @ (directions * scales @ directions.T)
 
 

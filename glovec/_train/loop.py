@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from glovec._matrix.matrix import Matrix
@@ -11,9 +12,9 @@ from glovec._runtime.resources import Resources
 from glovec._text.vocabulary import Vocabulary, memory_of
 from glovec._train.engine import engine_for
 from glovec._train.finetuning import Anchors
-from glovec._train.objectives import Step
 from glovec._train.parameters import Parameters, check_model_fits
 from glovec._train.solvers import Solver
+from glovec._train.step import Step
 from glovec._types import Array
 
 
@@ -25,7 +26,7 @@ def model_bytes(solver: Solver, vocabulary: Vocabulary, resources: Resources) ->
 def new_parameters(solver: Solver, vocabulary: Vocabulary, resources: Resources) -> Parameters:
     model_bytes(solver, vocabulary, resources)
     parameters = Parameters(Layout.for_words(len(vocabulary)), solver.shape)
-    parameters.randomize(solver.seed, solver.initial_scale, resources.threads)
+    parameters.randomize(solver.seed, solver.initial_scale)
     return parameters
 
 
@@ -36,7 +37,7 @@ class Training:
         self, solver: Solver, parameters: Parameters, matrix: Matrix, resources: Resources, client: Any = None
     ) -> None:
         self._solver, self._parameters, self._resources = solver, parameters, resources
-        solver.take_up(matrix, resources.threads)
+        solver.prepare(matrix, resources.threads)
         self._cells = matrix.tiles.nnz
         self._engine = engine_for(matrix.tiles, parameters, resources, client)
 
@@ -51,7 +52,7 @@ class Training:
         with self._resources.bar("training", passes * self._cells, " cells") as bar:
             if warm_up:
                 # Given vectors come without biases, whose errors would otherwise scatter them.
-                engine.run_epoch(solver.steps(0)[0] | {"rate": 0}, bar.advance)
+                engine.run_epoch(replace(solver.steps(0)[0], rate=0), bar.advance)
             for epoch in range(done, solver.epochs):
                 loss = 0.0
                 for step in solver.steps(epoch):
@@ -74,7 +75,7 @@ class Training:
 
     def settle(self) -> None:
         self._engine.fetch()
-        if not self._parameters.are_finite(self._resources.threads):
+        if not self._parameters.are_finite():
             raise self._solver.diverged("the vectors hold nan or inf")
 
     def loss(self) -> float:

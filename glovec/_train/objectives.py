@@ -13,15 +13,15 @@ from glovec import _core
 from glovec._errors import warn
 from glovec._matrix.matrix import Matrix
 from glovec._matrix.tiles import Layout, Survey
+from glovec._train.step import Step
+from glovec._train.tuning import Contrastive
 from glovec._types import Array
-
-Step = dict[str, Any]  # fields of gv_step in csrc/kernels/kernel.h, and "scales"; those left out are 0
 
 
 class Objective(ABC):
     """An objective on one matrix."""
 
-    terms: Step  # the fields from which the core works out each cell's target and weight
+    measuring: Step  # takes the loss; solvers add their own fields to it
     normaliser: float  # divides the sum over one pass of the tiles, to give the loss that users see
     hopeless_loss: float  # training whose loss is above this has diverged
     passes = 1  # over the tiles, in an epoch
@@ -38,7 +38,7 @@ class GloVeObjective(Objective):
     def __init__(self, matrix: Matrix, threads: int, x_max: float, alpha: float) -> None:
         self._matrix, self.survey = matrix, matrix.survey(threads)
         self.x_max, self.alpha = x_max, alpha
-        self.terms = {"objective": _core.GLOVE, "x_max": x_max, "alpha": alpha}
+        self.measuring = Step(objective=_core.GLOVE, x_max=x_max, alpha=alpha)
         self.normaliser = self.survey.cells
         values, cells = self.survey.values()
         # Far above the loss of a model of zeros.
@@ -60,48 +60,42 @@ class GloVeObjective(Objective):
 class ContrastiveObjective(Objective):
     """A logistic loss that tells the pairs that were seen from other pairs of the same words."""
 
-    # A word's cells are scaled down by this power of its total, counted from a low quantile of the totals.
-    SCALE_POWER, UNSCALED_QUANTILE = 0.3, 0.1
-    SHARE_POWER = 0.85
-    MEAN_WEIGHT, MAX_WEIGHT = 1.1, 10  # of a visit
-    OFFSET = -2  # of every score, since most pairs are negatives
-    # An epoch makes VISITS_TO_LARGE visits for each cell of a LARGE matrix, and more in a smaller one.
-    LARGE, VISITS_TO_LARGE, MOST_VISITS = 60_000_000, 0.13, 2.0
-    MOST_IN_A_PASS = 0.5  # of the cells; past it, the few heavy ones would need great weights
-
     hopeless_loss = 100.0  # a model of zeros has 3
 
     def __init__(self, matrix: Matrix, threads: int) -> None:
         tiles, cells = matrix.tiles, matrix.survey(threads).cells
         totals = np.concatenate(tiles.map_strips(_sum_contexts, threads))
-        low = np.quantile(totals[totals > 0], self.UNSCALED_QUANTILE)
-        scales = ((low / np.maximum(totals, low)) ** self.SCALE_POWER).astype(np.float32)
+        low = np.quantile(totals[totals > 0], Contrastive.UNSCALED_QUANTILE)
+        scales = ((low / np.maximum(totals, low)) ** Contrastive.SCALE_POWER).astype(np.float32)
         histogram = np.sum(tiles.map_strips(_bin_scaled, threads, scales), axis=0)
         values, counts = Survey(np.empty(0), histogram).values()
 
-        self.visits = min(self.VISITS_TO_LARGE * math.sqrt(max(self.LARGE / cells, 1)), self.MOST_VISITS)
-        self.passes = math.ceil(self.visits / self.MOST_IN_A_PASS)
+        self.visits = min(
+            Contrastive.VISITS_TO_LARGE * math.sqrt(max(Contrastive.LARGE / cells, 1)),
+            Contrastive.MOST_VISITS,
+        )
+        self.passes = math.ceil(self.visits / Contrastive.MOST_IN_A_PASS)
         share = self.visits / self.passes
         full_count = self._full_count(values, counts, share)
-        mean_value = np.average(np.minimum(values, self.MAX_WEIGHT * full_count), weights=counts)
-        weight_scale = min(self.MEAN_WEIGHT * share / mean_value, 1e38)
-        self.terms = {
-            "objective": _core.CONTRASTIVE,
-            "scales": scales,
-            "full_count": full_count,
-            "alpha": self.SHARE_POWER,
-            "weight_scale": weight_scale,
-            "max_weight": self.MAX_WEIGHT,
-            "offset": self.OFFSET,
-        }
-        self.normaliser = float((np.minimum(weight_scale * values, self.MAX_WEIGHT) * counts).sum())
+        mean_value = np.average(np.minimum(values, Contrastive.MAX_WEIGHT * full_count), weights=counts)
+        weight_scale = min(Contrastive.MEAN_WEIGHT * share / mean_value, 1e38)
+        self.measuring = Step(
+            objective=_core.CONTRASTIVE,
+            scales=scales,
+            full_count=full_count,
+            alpha=Contrastive.SHARE_POWER,
+            weight_scale=weight_scale,
+            max_weight=Contrastive.MAX_WEIGHT,
+            offset=Contrastive.OFFSET,
+        )
+        self.normaliser = float((np.minimum(weight_scale * values, Contrastive.MAX_WEIGHT) * counts).sum())
 
     def _full_count(self, values: Array, counts: Array, share: float) -> float:
         """The scaled value from which a cell is in every pass, if a pass is to visit this share of them."""
         low, high = 1e-37, 1e38
         for _ in range(30):
             middle = math.sqrt(low * high)
-            visited = np.average(np.minimum(values / middle, 1) ** self.SHARE_POWER, weights=counts)
+            visited = np.average(np.minimum(values / middle, 1) ** Contrastive.SHARE_POWER, weights=counts)
             low, high = (middle, high) if visited > share else (low, middle)
         return low
 

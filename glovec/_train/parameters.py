@@ -82,17 +82,14 @@ class Parameters:
         if shape.squares_by_component:
             self.blocks[..., shape.width : shape.extras] = 1
 
-    def randomize(self, seed: int, scale: float, threads: int) -> None:
-        """Draws vectors and biases evenly from -scale / 2 to scale / 2, from NumPy's PCG64 stream."""
-        generator, dim, starts = np.random.PCG64(seed), self.shape.dim, []
-        in_block = self.layout.rows * (dim + 1)
-        for drawn in range(0, 2 * self.layout.blocks * in_block, in_block):
-            state = generator.state["state"]
-            halves = (half for name in ("state", "inc") for half in divmod(state[name], 2**64)[::-1])
-            starts.append([*halves, drawn % 2])
-            generator.advance((drawn % 2 + in_block) // 2)  # each of its steps gives two floats
-        bias = self.shape.extras + _core.BIAS
-        _core.randomize(self.layout, self.blocks, dim, bias, np.array(starts, np.uint64), scale, threads)
+    def randomize(self, seed: int, scale: float) -> None:
+        """Draws vectors and biases evenly from -scale / 2 to scale / 2."""
+        generator, dim = np.random.default_rng(seed), self.shape.dim
+        for block in self.blocks.reshape(-1, self.layout.rows, self.shape.stride):
+            drawn = generator.random((len(block), dim + 1), np.float32)
+            drawn -= 0.5
+            drawn *= scale
+            block[:, :dim], block[:, self.shape.extras + _core.BIAS] = drawn[:, :dim], drawn[:, dim]
         self.blocks[..., self.shape.extras + _core.BIAS_SQUARES] = 1
 
     def _place(self, side: int, part: str, words: Array | None) -> tuple[int, Array, Array, slice]:
@@ -106,10 +103,9 @@ class Parameters:
     def set(self, side: int, part: str, values: Array, words: Array | None = None) -> None:
         self.blocks[self._place(side, part, words)] = values
 
-    def summed_vectors(self, threads: int) -> Array:
-        sums = np.empty((self.layout.words, self.shape.dim), np.float32)
-        _core.add_sides(self.layout, self.blocks, threads, sums)
-        return sums
+    def summed_vectors(self) -> Array:
+        words, contexts = self.blocks[..., : self.shape.dim].swapaxes(1, 2)
+        return np.add(words, contexts, order="C").reshape(-1, self.shape.dim)[: self.layout.words]
 
-    def are_finite(self, threads: int = 1) -> bool:
-        return _core.are_finite(self.layout, self.blocks, threads)
+    def are_finite(self) -> bool:
+        return all(np.isfinite(block).all() for side in self.blocks for block in side)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,14 +11,16 @@ from glovec import _core
 from glovec._errors import check_choice, check_integer, check_number, warn
 from glovec._matrix.matrix import Matrix
 from glovec._train.joining import joined_vectors
-from glovec._train.objectives import ContrastiveObjective, GloVeObjective, Objective, Step
+from glovec._train.objectives import ContrastiveObjective, GloVeObjective, Objective
 from glovec._train.parameters import Parameters, RowShape
+from glovec._train.step import Step
+from glovec._train.tuning import Batched, Contrastive, Fast
 from glovec._types import Array
 from glovec._vectors.formats import MAX_DIM
 
 
 class Solver(ABC):
-    """Is made from GloVe's settings, which it checks. It has steps once it is given a matrix."""
+    """Checks GloVe's settings, and after `prepare` gives the steps of each epoch."""
 
     description: ClassVar[str]
     default_rate: ClassVar[float]
@@ -44,7 +47,7 @@ class Solver(ABC):
         """The width of the range from which a new model's numbers are drawn."""
 
     @abstractmethod
-    def take_up(self, matrix: Matrix, threads: int) -> None:
+    def prepare(self, matrix: Matrix, threads: int) -> None:
         """Sets `objective`."""
 
     @abstractmethod
@@ -57,15 +60,12 @@ class Solver(ABC):
 
     def word_vectors(self, parameters: Parameters, threads: int) -> Array:
         """One finished vector for each word."""
-        return parameters.summed_vectors(threads)
+        return parameters.summed_vectors()
 
     def measuring_steps(self) -> list[Step]:
         """They take the loss, and change nothing."""
-        return [self._step(_core.MEASURE, pass_number=number) for number in range(self.objective.passes)]
-
-    def _step(self, method: int, **fields: Any) -> Step:
-        row = {"width": self.shape.width, "extras": self.shape.extras, "stride": self.shape.stride}
-        return self.objective.terms | row | {"method": method, "seed": self.seed} | fields
+        step = replace(self.objective.measuring, seed=self.seed)
+        return [replace(step, pass_number=number) for number in range(self.objective.passes)]
 
     def warn_if_unsuited(self) -> None:
         self.objective.warn_if_unsuited()
@@ -94,78 +94,79 @@ class ReferenceSolver(Solver):
     def initial_scale(self) -> float:
         return 1 / self.shape.dim
 
-    def take_up(self, matrix: Matrix, threads: int) -> None:
+    def prepare(self, matrix: Matrix, threads: int) -> None:
         self.objective = GloVeObjective(matrix, threads, self._x_max, self._alpha)
 
     def steps(self, epoch: int) -> list[Step]:
-        return [self._step(_core.REFERENCE, rate=self.rate, clip=self._clip)]
+        return [replace(self.objective.measuring, method=_core.REFERENCE, rate=self.rate, clip=self._clip)]
 
     def row_rates(self, squares: Array, step: Step) -> Array:
-        return step["rate"] / np.sqrt(squares)
+        return step.rate / np.sqrt(squares)
 
 
 class BatchSolver(Solver):
     """Steps on batches of sampled cells, with one accumulator for each row and rates that fall to 0."""
 
-    RATE_DECAY_POWER = 0.75
-    bias_rate: ClassVar[float]
-    _fields: Step
+    _first: Step  # with the rates that the run starts from
 
     @property
     def initial_scale(self) -> float:
-        return 0.5 / float(np.sqrt(self.shape.dim))
+        return Batched.INITIAL_SCALE / float(np.sqrt(self.shape.dim))
 
     def steps(self, epoch: int) -> list[Step]:
         passes, steps = self.objective.passes, []
         for number in range(epoch * passes, (epoch + 1) * passes):
-            left = (1 - (number + 0.5) / (self.epochs * passes)) ** self.RATE_DECAY_POWER
-            rates = {"rate": self.rate * left, "bias_rate": self.bias_rate * left}
-            steps.append(self._step(_core.FAST, pass_number=number, **rates, **self._fields))
+            left = (1 - (number + 0.5) / (self.epochs * passes)) ** Batched.RATE_DECAY_POWER
+            rate, bias_rate = self._first.rate * left, self._first.bias_rate * left
+            steps.append(replace(self._first, pass_number=number, rate=rate, bias_rate=bias_rate))
         return steps
 
+    def _batched(self) -> Step:
+        step = self.objective.measuring
+        return replace(step, method=_core.FAST, seed=self.seed, rate=self.rate, damping=Batched.DAMPING)
+
     def row_rates(self, squares: Array, step: Step) -> Array:
-        return step["rate"] / np.sqrt(1 + step["damping"] * squares)
+        return step.rate / np.sqrt(1 + step.damping * squares)
 
 
 class FastSolver(BatchSolver):
     """Scales GloVe's weights, so that one set of constants suits any x_max and any size of counts."""
 
-    description, default_rate, highest_sound_rate, bias_rate = "solver 'fast'", 0.11, 1.1, 1.5
-    # The heaviest cells are visited in every epoch: the most that any of these (share, limit) allows.
-    # A smaller matrix needs a greater share of them.
-    FULL_CELLS = (0.25, 1_000_000), (0.04, 2_500_000), (0.03, np.inf)
-    MAX_FULL_COUNT = 0.5  # of x_max
+    description, default_rate, highest_sound_rate = "solver 'fast'", Fast.RATE, Fast.HIGHEST_SOUND_RATE
 
-    def take_up(self, matrix: Matrix, threads: int) -> None:
+    def prepare(self, matrix: Matrix, threads: int) -> None:
         self.objective = objective = GloVeObjective(matrix, threads, self._x_max, self._alpha)
         values, cells = objective.survey.values()
-        wanted = max(min(share * cells.sum(), limit) for share, limit in self.FULL_CELLS)
+        wanted = max(min(share * cells.sum(), limit) for share, limit in Fast.FULL_CELLS)
         lightest = values[::-1][np.searchsorted(np.cumsum(cells[::-1]), wanted)]
-        full_count = float(min(lightest, self.MAX_FULL_COUNT * self._x_max))
-        self._fields = {
-            "full_count": full_count,
-            "weight_scale": 1 / max(objective.weight(full_count), 1e-30),
-            "clip": 0.2,
-            "reach": 3.0,
-            "bias_reach": 1.0,
-            "damping": 0.0015,
-            "decay": 0.005,
-        }
+        full_count = float(min(lightest, Fast.MAX_FULL_COUNT * self._x_max))
+        self._first = replace(
+            self._batched(),
+            full_count=full_count,
+            weight_scale=1 / max(objective.weight(full_count), 1e-30),
+            bias_rate=Fast.BIAS_RATE,
+            clip=Fast.CLIP,
+            reach=Fast.REACH,
+            bias_reach=Fast.BIAS_REACH,
+            decay=Fast.DECAY,
+        )
 
     def row_rates(self, squares: Array, step: Step) -> Array:
-        return step["weight_scale"] * super().row_rates(squares, step)
+        return step.weight_scale * super().row_rates(squares, step)
 
 
 class ContrastiveSolver(BatchSolver):
-    description, default_rate, highest_sound_rate, bias_rate = "the contrastive objective", 0.12, 0.45, 0.1
+    description = "the contrastive objective"
+    default_rate, highest_sound_rate = Contrastive.RATE, Contrastive.HIGHEST_SOUND_RATE
 
-    def take_up(self, matrix: Matrix, threads: int) -> None:
+    def prepare(self, matrix: Matrix, threads: int) -> None:
         self.objective = objective = ContrastiveObjective(matrix, threads)
-        # Chance pairs would be learnt from a matrix that is seen often, or that has few cells for a word.
-        often = objective.visits / objective.VISITS_TO_LARGE
-        few = (100 * len(matrix.vocabulary) / matrix.tiles.nnz) ** 2
-        decay = 0.005 * max(min(often, 3), min(few, 24))
-        self._fields = {"clip": 0.3, "damping": 0.0015, "decay": decay}
+        often = min(objective.visits / Contrastive.VISITS_TO_LARGE, Contrastive.MOST_DECAY_IF_OFTEN)
+        few = (Contrastive.FEW_CELLS * len(matrix.vocabulary) / matrix.tiles.nnz) ** 2
+        decay = Contrastive.DECAY * max(often, min(few, Contrastive.MOST_DECAY_IF_FEW))
+        self._first = replace(
+            self._batched(), bias_rate=Contrastive.BIAS_RATE, clip=Contrastive.CLIP, decay=decay
+        )
 
     def word_vectors(self, parameters: Parameters, threads: int) -> Array:
         return joined_vectors(parameters, threads)

@@ -92,7 +92,7 @@ def test_the_vectors_follow_their_formula(counts):
 def test_scales_and_weights_against_scipy(lines):
     counts = count_all(lines)
     objective, x = ContrastiveObjective(matrix_of(counts), 2), counts.to_scipy().tocoo()
-    totals, terms = x.sum(axis=0, dtype=float), objective.terms
+    totals, terms = x.sum(axis=0, dtype=float), vars(objective.measuring)
     scales = np.minimum(np.quantile(totals, 0.1) / totals, 1) ** 0.3
     np.testing.assert_allclose(terms["scales"].T.ravel()[: len(scales)], scales, rtol=1e-5)
     values = x.data * scales[x.row] * scales[x.col]

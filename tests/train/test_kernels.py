@@ -6,6 +6,7 @@ import pytest
 from glovec import _core
 from glovec._matrix.tiles import CELL, Layout
 from glovec._train.parameters import Parameters, RowShape
+from glovec._train.step import Step
 
 ROWS = 21
 DIMS = pytest.mark.parametrize("dim", [1, 7, 50, 100, 130])
@@ -48,14 +49,11 @@ def cells_at(words, contexts, values):
 
 
 def run_tile(kernel, step, parameters, cells):
-    strips, shape = [(0, cells, np.array([0, len(cells)]))], parameters.shape
-    words, contexts = parameters.blocks
-    step = step | {"width": shape.width, "extras": shape.extras, "stride": shape.stride}
-    runner, tile = _core.TileRunner(kernel, 1), (np.array([[0, 0]]), np.array([0, 1]), np.array([0, 1]))
+    strips, (words, contexts) = [(0, cells, np.array([0, len(cells)]))], parameters.blocks
+    runner, step = _core.TileRunner(kernel, parameters.shape, 1), Step(**step)
     runner.set_step(step)
-    return runner.run(
-        _core.Chains(parameters.layout, strips, contexts, 0, words, 0, step.get("scales"), *tile)
-    )[0]
+    tile = np.array([[0, 0]]), np.array([0, 1]), np.array([0, 1])
+    return runner.run(_core.Chains(parameters.layout, strips, contexts, 0, words, 0, step.scales, *tile))[0]
 
 
 def error_and_weight(state, i, j, x):
@@ -191,10 +189,10 @@ def test_the_matrix_product(kernel, shape, rng):
 @pytest.mark.parametrize(("words", "dim"), [(1, 1), (100, 4), (75, 6)])
 def test_a_new_model_is_what_numpy_would_draw(words, dim):
     parameters = Parameters(Layout.for_words(words), RowShape(dim, False))
-    parameters.randomize(2**63 + 5, 0.25, 3)
+    parameters.randomize(2**63 + 5, 0.25)
     drawn = np.random.default_rng(2**63 + 5).random((*parameters.blocks.shape[:3], dim + 1), np.float32)
     found = parameters.blocks[..., [*range(dim), parameters.shape.extras]]
     np.testing.assert_array_equal(found, (drawn - np.float32(0.5)) / 4)
-    assert parameters.are_finite(2)
+    assert parameters.are_finite()
     parameters.blocks[1, -1, -1, 0] = -np.inf
-    assert not parameters.are_finite(2)
+    assert not parameters.are_finite()
