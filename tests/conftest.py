@@ -1,3 +1,12 @@
+import os
+import sys
+from importlib.util import find_spec
+
+# Threads that spin while they wait would take the cores from pytest-xdist's other workers.
+# The libraries read these as they load, so they come before the imports.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
@@ -5,6 +14,8 @@ from support import topical_lines
 
 import glovec
 from glovec import _core
+
+collect_ignore = [] if find_spec("distributed") else ["cluster"]
 
 settings.register_profile(
     "quick",
@@ -17,6 +28,17 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """Skips a test or an example that imports gensim, on a Python for which gensim does not build."""
+    try:
+        return (yield)
+    except ModuleNotFoundError as error:
+        if error.name == "gensim" and sys.version_info >= (3, 14):
+            pytest.skip("needs gensim")
+        raise
+
+
 @pytest.fixture(scope="session")
 def lines():
     return topical_lines(1500)
@@ -25,7 +47,7 @@ def lines():
 @pytest.fixture(scope="session")
 def corpus(lines, tmp_path_factory):
     path = tmp_path_factory.mktemp("corpus") / "corpus.txt"
-    path.write_text("\n".join(lines) + "\n")
+    path.write_text("\n".join(lines) + "\n", newline="\n")
     return path
 
 

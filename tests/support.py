@@ -1,13 +1,18 @@
 """Corpora, naive versions of the product, and ways to run it."""
 
 import collections
+import contextlib
+import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 
 import glovec
+from glovec._cli import main
 
 DATA = Path(__file__).parent / "data"
 COMMAND = [sys.executable, "-m", "glovec"]
@@ -64,7 +69,48 @@ def bits(model):
     return model.vocabulary_.words, model.loss_history_, [array.tobytes() for array in arrays]
 
 
-def run(*arguments, stdin=b"", status=0, **keywords):
+def run(*arguments, stdin=b"", status=0):
+    """Runs the command in this process, which saves the half second that a new one takes to start."""
+    with (
+        _redirected("stdin", 0, stdin),
+        _redirected("stdout", 1) as output,
+        _redirected("stderr", 2) as errors,
+    ):
+        try:
+            code = main(list(map(str, arguments)))
+        except SystemExit as ending:
+            code = ending.code
+        result = subprocess.CompletedProcess(arguments, code, output(), errors())
+    assert code == status, result.stderr.decode()
+    return result
+
+
+@contextlib.contextmanager
+def _redirected(name, descriptor, content=b""):
+    """Puts a file behind a standard stream and its descriptor. Gives a function that reads the file."""
+    mode = "w" if descriptor else "r"
+    with tempfile.TemporaryFile(buffering=0) as file, open(os.dup(descriptor), f"{mode}b") as original:
+
+        def written():
+            stream.flush()
+            file.seek(0)
+            return file.read()
+
+        file.write(content)
+        file.seek(0)
+        os.dup2(file.fileno(), descriptor)
+        try:
+            with (
+                open(descriptor, mode, encoding="utf-8", newline="\n", closefd=False) as stream,
+                mock.patch.object(sys, name, stream),
+            ):
+                yield written
+        finally:
+            os.dup2(original.fileno(), descriptor)
+
+
+def spawn(*arguments, stdin=b"", status=0, **keywords):
+    """Like `run`, in a new process and on pipes. The `keywords` are for `subprocess.run`."""
     result = subprocess.run(
         [*COMMAND, *map(str, arguments)], input=stdin, capture_output=True, timeout=120, **keywords
     )
@@ -74,7 +120,11 @@ def run(*arguments, stdin=b"", status=0, **keywords):
 
 def python(code, *arguments, status=0):
     result = subprocess.run(
-        [sys.executable, "-c", code, *map(str, arguments)], capture_output=True, text=True, timeout=120
+        [sys.executable, "-c", code, *map(str, arguments)],
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | {"PYTHONIOENCODING": "utf-8"},
+        timeout=120,
     )
     assert result.returncode == status, result.stderr
     return result.stdout

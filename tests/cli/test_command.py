@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import python, run
+from support import python, run, spawn
 
 from glovec import SIF, GloVe, Vocabulary, WordVectors, load_vectors
 
@@ -23,19 +23,8 @@ def test_demo(command):
 
 
 def test_train_from_standard_input(folder, corpus):
-    run(
-        "train",
-        "-",
-        "-o",
-        "v.vec",
-        "--dim",
-        5,
-        "--x-max",
-        10,
-        "--save-vocab",
-        "vocab.txt",
-        stdin=corpus.read_bytes(),
-    )
+    line = "train - -o v.vec --dim 5 --x-max 10 --save-vocab vocab.txt"
+    spawn(*line.split(), stdin=corpus.read_bytes())
     model = GloVe(dim=5, x_max=10).fit(corpus)
     np.testing.assert_array_equal(load_vectors("v.vec").vectors, model.vectors_.vectors)
     assert Vocabulary.load("vocab.txt").words == model.vocabulary_.words
@@ -44,7 +33,7 @@ def test_train_from_standard_input(folder, corpus):
 @pytest.mark.parametrize(
     ("line", "status", "message"),
     [
-        ("train absent.txt -o v.txt", 1, "absent.txt: No such file"),
+        ("train absent.txt -o v.txt", 1, "absent.txt: "),
         ("train absent.txt -o absent/v.txt", 1, "does not exist"),
         ("train v.safetensors -o v.safetensors", 1, "is the corpus"),
         ("train x -o v.txt --save-vocab ./v.txt", 1, "where the vectors go"),

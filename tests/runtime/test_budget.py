@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas
 import pytest
-from support import COMMAND, bits, cells_of, python, run
+from support import COMMAND, bits, cells_of, python, spawn
 
 from glovec import Cooccurrence, GloVe
 from glovec._runtime.resources import parse_size
@@ -66,7 +66,7 @@ def limit_file_size(size):
 @POSIX
 def test_a_full_disk_while_spilling(folder, corpus):
     flags = ["--dim", 4, "--memory", "300KB", "--temp-dir", folder]
-    error = run("train", corpus, "-o", "v.txt", *flags, status=1, preexec_fn=limit_file_size(50_000)).stderr
+    error = spawn("train", corpus, "-o", "v.txt", *flags, status=1, preexec_fn=limit_file_size(50_000)).stderr
     assert b"--temp-dir" in error and error.count(b"\n") == 1
     assert not os.listdir(folder)
 
@@ -75,7 +75,7 @@ def test_a_full_disk_while_spilling(folder, corpus):
 def test_a_full_disk_harms_no_checkpoint(folder, corpus):
     GloVe().fit(corpus, lambda epoch, loss: True, "run")
     saved = Path("run").read_bytes()
-    run("train", corpus, "-o", "v.txt", "--checkpoint", "run", status=1, preexec_fn=limit_file_size(50_000))
+    spawn("train", corpus, "-o", "v.txt", "--checkpoint", "run", status=1, preexec_fn=limit_file_size(50_000))
     assert Path("run").read_bytes() == saved
     assert sorted(os.listdir()) == ["run", "run.counts"]
 
