@@ -17,14 +17,14 @@ Identity = tuple[int, int] | str  # a file's device and number, or the full name
 
 
 class Input(NamedTuple):
-    """`role` finishes the sentence "FILE is ...", as in "the corpus"."""
+    """A file to read. `role` finishes the sentence "FILE is ...", as in "the corpus"."""
 
     path: str
     role: str
 
 
 class Folder(NamedTuple):
-    """An input. It has `members` to read, and `wants` a path inside it that it would read."""
+    """An input folder. `members` lists the files to read, and `wants` says if a new path would be one."""
 
     path: str
     role: str
@@ -33,9 +33,9 @@ class Folder(NamedTuple):
 
 
 class Output(NamedTuple):
-    """It may take the place of the input whose role it `updates`, as a new version of the same thing.
+    """A file to write. It may replace only the input whose role is `updates`, as a new version of it.
 
-    Where it `makes_folder`, its folder need not exist yet.
+    With `makes_folder`, the command creates its folder, so that need not exist yet.
     """
 
     path: str
@@ -57,7 +57,7 @@ def check_files(files: Files) -> None:
     folders = [file for file in listed if isinstance(file, Folder)]
     for file in inputs:
         _check_spared(file, outputs)
-    if any(os.path.isfile(output.path) for output in outputs.values()):  # or no member can be one
+    if any(os.path.isfile(output.path) for output in outputs.values()):  # a new file is in no folder yet
         for folder in folders:
             for path in folder.members():
                 _check_spared(Input(path, f"part of {folder.role}"), outputs)
@@ -108,7 +108,7 @@ def _check_open(path: str) -> None:
 
 
 def _identity(path: str, *, pipes_too: bool) -> Identity | None:
-    """None for what can be shared: a terminal, /dev/null, or one socket for reading and writing."""
+    """What two names of one file have in common. None for what can be shared, such as a terminal."""
     try:
         status = _status(path)
     except OSError:

@@ -61,7 +61,7 @@ def add_command(commands: Any, name: str, run: Callable[[Options], None], *, pri
 
 
 def add_settings(parser: Parser, settings: Settings, defaults: dict[str, Any]) -> None:
-    """A flag that is not given is left out of the options, so that the class's default holds."""
+    """Adds a flag for each setting. One that is not given is left out, so the class's default holds."""
     for name, (kind, text) in settings.items():
         keywords: dict[str, Any] = {"choices": kind} if isinstance(kind, tuple) else {"type": kind}
         if kind is bool:

@@ -37,6 +37,6 @@ def tell(message: str) -> None:
 
 
 def _give_up(stream: TextIO) -> None:
-    """Python would try the unwritten text again as it exits, and complain."""
+    """Sends a broken stream to the null device, or Python would flush it again at exit, and complain."""
     with open(os.devnull, "wb") as nowhere:
         os.dup2(nowhere.fileno(), stream.fileno())

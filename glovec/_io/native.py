@@ -111,7 +111,7 @@ class NativeFile(Form):
 
 
 def kind_of(path: PathLike) -> str | None:
-    """None for a file that is not native."""
+    """What a native file holds, such as "sif". None for any other file."""
     if not is_native_file(path):
         return None
     with read_native(path, None) as file:
@@ -120,7 +120,7 @@ def kind_of(path: PathLike) -> str | None:
 
 @contextmanager
 def read_native(path: PathLike, kind: str | None) -> Iterator[NativeFile]:
-    """Whatever is wrong with the contents, inside the block too, becomes a FormatError."""
+    """Opens a native file of that `kind`, or of any. A complaint inside the block becomes a FormatError."""
     try:
         file = NativeFile(path)
         if kind not in (None, file.kind):

@@ -13,7 +13,7 @@ from glovec._types import Array
 
 
 def state_of(kind: str, parts: Parts | None, **objects: Any) -> dict[str, Any]:
-    """For `__getstate__`. The `objects` are what a file cannot hold: the user's own, or public ones."""
+    """What `__getstate__` returns. The `objects` are pickled whole, so no private class may be one."""
     settings, tensors = parts or ({}, {})
     whole = {name: _joined(one) if isinstance(one, Pieces) else one for name, one in tensors.items()}
     return {"version": KINDS[kind].version, "settings": settings, "tensors": whole, "objects": objects}
@@ -29,7 +29,7 @@ def _joined(pieces: Pieces) -> Array:
 
 
 class Pickled(Form):
-    """What `__setstate__` is given, by this or any earlier release."""
+    """The stored form in the state that `__setstate__` is given, whichever release pickled it."""
 
     def __init__(self, kind: str, state: dict[str, Any]) -> None:
         if state.keys() != {"version", "settings", "tensors", "objects"}:
@@ -41,7 +41,7 @@ class Pickled(Form):
 
     @property
     def is_empty(self) -> bool:
-        """As for an estimator that was not fitted."""
+        """Whether it has no tensors, like the pickle of an estimator that was not fitted."""
         return not self._tensors
 
     def __contains__(self, name: str) -> bool:

@@ -106,7 +106,7 @@ def _temporary_prefix(target: Path) -> str:
 
 @contextmanager
 def _temporary_beside(target: Path) -> Iterator[tuple[Path, IO[bytes]]]:
-    """A new file, open. Its lock, which ends with the process, tells it from a leftover."""
+    """Creates and locks a temporary file. The lock ends with the process, so a leftover has none."""
     while True:
         temporary = target.with_name(f"{_temporary_prefix(target)}{os.urandom(4).hex()}.tmp")
         try:
@@ -120,7 +120,7 @@ def _temporary_beside(target: Path) -> Iterator[tuple[Path, IO[bytes]]]:
 
 @contextmanager
 def _locked(file: IO[bytes]) -> Iterator[bool]:
-    """Gives False if a writer has the lock. The lock outlasts the file's closing."""
+    """Locks `file` until the block ends, even if it is closed sooner. Gives False if a writer has it."""
     if sys.platform == "win32":  # which itself refuses to remove a file that is open
         yield True
         return

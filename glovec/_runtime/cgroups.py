@@ -55,12 +55,12 @@ def _fields(path: Path) -> list[str]:
 
 
 def _numbers(folder: Path, *names: str) -> list[int]:
-    """Leaves out what stands for no limit: a missing file, "max" and -1."""
+    """The numbers in those files, less what stands for no limit: a missing file, "max" and -1."""
     return [int(field) for name in names for field in _fields(folder / name) if field.isdecimal()]
 
 
 def _folders(root: Path, controller: str) -> set[Path]:
-    """A container may see its own group at the top of the tree, or under its full name."""
+    """The folders of this process's group and those above it. A container may see its own at the top."""
     folders = {root / controller}
     with suppress(OSError):
         for line in MEMBERSHIP.read_text(errors="surrogateescape").splitlines():
@@ -73,7 +73,7 @@ def _folders(root: Path, controller: str) -> set[Path]:
 
 @functools.lru_cache(maxsize=1)
 def _limits(root: Path, second: int) -> Limits:
-    """Read once a second: a container can be resized, but reading costs more than a small job."""
+    """Cached for a `second`: a container can be resized, but reading costs more than a small job."""
     limits = Limits([], [])
     for controller, names in CPU_FILES.items():
         for folder in _folders(root, controller):

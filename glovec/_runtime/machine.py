@@ -56,7 +56,7 @@ def _threads_asked() -> int:
 
 
 def allowed_cores() -> int:
-    """By the affinity mask and a container's quota."""
+    """The cores that the affinity mask and a container's quota leave to this process."""
     affinity = getattr(os, "sched_getaffinity", None)
     return min([len(affinity(0)) if affinity else os.cpu_count() or 1, *cgroups.core_quotas()])
 

@@ -75,7 +75,7 @@ class Resources:
         )
 
     def without(self, held: int) -> Self:
-        """What is left beside `held` bytes that stay in use."""
+        """The same resources, with `held` bytes taken off the memory budget."""
         return replace(self, memory=max(self.memory - held, MIN_MEMORY // 2))
 
     def bar(self, stage: str, total: int | None, unit: str) -> Bar:

@@ -133,7 +133,7 @@ class Shelf:
         return not size or self.held + size <= self.limit
 
     def put(self, array: Array, *, borrowed: bool = False) -> Stored:
-        """A `borrowed` array is one that the caller will write over."""
+        """Stores `array`. If it is `borrowed`, the caller will write over it, so memory keeps a copy."""
         with self._lock:
             if self.has_room(array.nbytes):
                 self.held += array.nbytes
