@@ -5,6 +5,7 @@ from pathlib import Path
 from glovec._errors import bad_file, shorten
 from glovec._evaluation.tables import Row, columns_named, is_numbered, item_columns, split_rows
 from glovec._io.reading import read_lines
+from glovec._io.tables import BLANKS
 from glovec._types import PathLike
 
 ANSWER = "target|answer|expected"
@@ -13,7 +14,7 @@ SECTION = "section|category|type|relation"
 
 def read_analogies(path: PathLike, encoding: str) -> dict[str, list[list[str]]]:
     """Questions by section. Those that have none go under the file's name."""
-    rows = split_rows(path, list(read_lines(path, encoding)), ",;\t ", _fit)
+    rows = split_rows(path, read_lines(path, encoding), [*",;\t", BLANKS], _fit)
     rows = [row for row in rows if not _is_mark(row, "#")]
     header = _header(rows[0]) if len(rows) > 1 else None
     columns, section_columns = header or ([0, 1, 2, 3], [])

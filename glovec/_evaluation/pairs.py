@@ -6,6 +6,7 @@ from typing import NamedTuple
 from glovec._errors import FormatError, bad_file, check_integer, shorten
 from glovec._evaluation.tables import Row, columns_named, is_number, is_numbered, item_columns, split_rows
 from glovec._io.reading import read_lines
+from glovec._io.tables import BLANKS
 from glovec._types import PathLike
 
 STS_ITEMS, STS_SCORE = [5, 6], 4
@@ -30,14 +31,14 @@ class Pairs(NamedTuple):
 
 def read_word_pairs(path: PathLike, encoding: str, score_column: str | int | None) -> Pairs:
     lines = ["" if line.startswith("#") else line for line in read_lines(path, encoding)]
-    table = _Table(path, split_rows(path, lines, "\t,; ", _fit), "two words and a score")
+    table = _PairTable(path, split_rows(path, lines, [*"\t,;", BLANKS], _fit), "two words and a score")
     items = table.items()
     return table.pairs(items, table.score(items, score_column))
 
 
 def read_sentence_pairs(path: PathLike, encoding: str, score_column: str | int | None) -> Pairs:
-    rows = split_rows(path, list(read_lines(path, encoding)), "\t,;", _fit)
-    table = _Table(path, rows, "two sentences and a score")
+    rows = split_rows(path, read_lines(path, encoding), "\t,;", _fit)
+    table = _PairTable(path, rows, "two sentences and a score")
     if not table.is_sts_benchmark():
         items = table.items(only_two=True)
         return table.pairs(items, table.score(items, score_column))
@@ -59,7 +60,7 @@ def _is_name(field: str) -> bool:
     return field[:1].isalpha() and not is_value
 
 
-class _Table:
+class _PairTable:
     """Columns go by the header's names, and otherwise by what they hold."""
 
     def __init__(self, path: PathLike, rows: list[Row], expected: str) -> None:

@@ -1,15 +1,13 @@
 """Splits the lines of an evaluation set into fields, and reads the names in its header."""
 
-import csv
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from glovec._errors import bad_file
+from glovec._io.tables import DelimitedText, Record
 from glovec._types import PathLike
 
-SAMPLE_LINES = 100
 ITEM = "(?:word|w|term|token|concept|item|sentence|sent|s|text|question|q)"
 ORDINALS = ("1|a|one", "2|b|two", "3|c|three", "4|d|four")
 
@@ -26,40 +24,23 @@ class Row(NamedTuple):
 
 
 def split_rows(
-    path: PathLike, lines: list[str], separators: str, fit: Callable[[list[Row]], Any]
+    path: PathLike, lines: Iterable[str], separators: Iterable[str], fit: Callable[[list[Row]], Any]
 ) -> list[Row]:
-    """The rows that are not empty, by the first separator with the highest `fit` on some of them."""
-    filled = [line for line in lines if line.strip()]
-    sample = filled[:SAMPLE_LINES] + filled[SAMPLE_LINES:][-SAMPLE_LINES:]
-    try:
-        separator = max(separators, key=lambda one: fit(list(_split(sample, one))))
-        return [row for row in _split(lines, separator) if row.fields]
-    except csv.Error as error:
-        raise bad_file(path, f"is not valid CSV ({error}); look for an unclosed quote") from None
+    """The rows that are not empty, in the best reading of those with the highest `fit`."""
+    table = DelimitedText((line + "\n" for line in lines), path)
+    sample = max(table.samples(separators), key=lambda one: fit(list(_rows(one.records, one.separator))))
+    return list(_rows(table.records(sample, padded=True), sample.separator))
 
 
-def _split(lines: list[str], separator: str) -> Iterator[Row]:
-    # Tab-separated sets are not quoted, and have quotes that are never closed.
-    quoting: Any = csv.QUOTE_NONE if separator in "\t " else csv.QUOTE_MINIMAL
-    if separator == " ":
-        lines = [line.replace("\t", " ") for line in lines]
-    reader = csv.reader(
-        (line.strip(" ") + "\n" for line in lines),
-        delimiter=separator,
-        quoting=quoting,
-        skipinitialspace=True,
-    )
-    for written in reader:
-        fields = [_unquoted(field.strip(" ")) for field in written]
+def _rows(records: Iterable[Record], separator: str) -> Iterator[Row]:
+    for line, written in records:
+        fields = [field.strip(" ") for field in written]
         if separator == ";":  # as spreadsheets save it where numbers have a decimal comma
             fields = [re.sub(r"^(-?\d+),(\d+)$", r"\1.\2", field) for field in fields]
         while fields and not fields[-1].strip():
             fields.pop()
-        yield Row(reader.line_num, fields, len(written))
-
-
-def _unquoted(field: str) -> str:
-    return field[1:-1].replace('""', '"') if re.fullmatch('"([^"]|"")+"', field) else field
+        if fields:
+            yield Row(line, fields, len(written))
 
 
 def is_number(field: str) -> bool:

@@ -16,7 +16,7 @@ from glovec._errors import bad_file
 from glovec._types import PathLike
 
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
-SIGNATURES = re.compile(rb"(?P<gzip>\x1f\x8b)|(?P<bz2>BZh\d(?:1AY&SY|\x17rE8P))|(?P<lzma>\xfd7zXZ)")
+COMPRESSED = re.compile(rb"(?P<gzip>\x1f\x8b)|(?P<bz2>BZh\d(?:1AY&SY|\x17rE8P))|(?P<lzma>\xfd7zXZ)")
 BLOCK_BYTES = 1 << 20
 NAME_THE_ENCODING = (
     "name the file's encoding with encoding= (--encoding), such as 'latin-1', 'gb18030' or 'utf-16'"
@@ -50,15 +50,32 @@ def unpacking(name: object) -> Iterator[None]:
         raise
 
 
+def unzipped(name: object, opener: Callable[[Any], Any], what: Any) -> Any:
+    """Calls one of `zipfile`'s openers, which report a password or damage in several more ways."""
+    try:
+        with unpacking(name):
+            return opener(what)
+    except (RuntimeError, OSError, UnicodeError, OverflowError) as error:
+        raise bad_file(name, f"cannot be unpacked ({error}); unpack it with another program") from None
+
+
+def open_zip(stream: IO[bytes], name: object) -> tuple[Any, dict[str, Any]]:
+    """The archive, and its files by name."""
+    import zipfile  # which is slow to import
+
+    archive = unzipped(name, zipfile.ZipFile, stream)
+    return archive, {one.filename: one for one in archive.infolist() if one.filename[-1:] != "/"}
+
+
 def compression_in(file: Any) -> str | None:
     """The module that unpacks a buffered file, going by its first bytes."""
-    found = SIGNATURES.match(file.peek(16))
+    found = COMPRESSED.match(file.peek(16))
     return found.lastgroup if found else None
 
 
 @contextmanager
 def decompressed(file: IO[bytes], name: PathLike, *, by_content: bool = True) -> Iterator[IO[bytes]]:
-    """Raw numbers can start like an archive, so they go by the suffix and not `by_content`."""
+    """The file, unpacked. Raw numbers can start like gzip, so without `by_content` the suffix tells."""
     module = compression_in(file) if by_content else compression_of(name)
     if module is None:
         yield file
@@ -126,12 +143,8 @@ def whole_lines(blocks: Iterable[bytes], check: Callable[[int], None] = lambda s
         yield bytes(unfinished)
 
 
-def split_lines(blocks: Iterable[bytes]) -> Iterator[str]:
-    """The lines of UTF-8 text, without their LF, CRLF or CR."""
-    for block in whole_lines(blocks):
-        yield from map(bytes.decode, block.splitlines())
-
-
-def read_lines(path: PathLike, encoding: str) -> Iterator[str]:
+def read_lines(path: PathLike, encoding: str, block_bytes: int = BLOCK_BYTES) -> Iterator[str]:
+    """The lines of a text file, without their LF, CRLF or CR."""
     with open(path, "rb") as file, decompressed(file, path) as stream:
-        yield from split_lines(as_utf8(read_blocks(stream), path, encoding))
+        for block in whole_lines(as_utf8(read_blocks(stream, block_bytes), path, encoding)):
+            yield from map(bytes.decode, block.splitlines())

@@ -21,8 +21,9 @@ import seeds
 
 def check_lines(path):
     """Small blocks give the lines that Python's own reader gives."""
-    with open(path, "rb") as file:
-        lines = list(reading.split_lines(reading.as_utf8(reading.read_blocks(file, 3), path, "utf-8")))
+    lines = list(reading.read_lines(path, "utf-8", 3))
+    if reading.COMPRESSED.match(path.read_bytes()):
+        return
     with open(path, encoding="utf-8-sig") as file:
         assert lines == [line.removesuffix("\n") for line in file]
 

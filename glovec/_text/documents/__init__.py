@@ -131,7 +131,7 @@ def _options_of(documents: Documents) -> Options:
 
 
 def reader_of(source: Any, encoding: str = "utf-8-sig") -> Reader:
-    """A str is a path. `Documents` keep their own encoding, unless it is the default."""
+    """A corpus's reader. A str is a path, and `Documents` keep their encoding unless it is the default."""
     if isinstance(source, Reader):
         return source
     if not isinstance(source, Documents):
@@ -143,7 +143,7 @@ def reader_of(source: Any, encoding: str = "utf-8-sig") -> Reader:
 
 
 def sentences_of(source: Any, encoding: str = "utf-8-sig") -> Reader:
-    """A str is one sentence, and the rows of an array are not lists of tokens unless they hold integers."""
+    """The reader of sentences, where a str is one sentence. An array has one column, or integer tokens."""
     if (
         isinstance(source, np.ndarray)
         and source.ndim == 2

@@ -9,7 +9,7 @@ from glovec._text.documents.options import Column, Options, Rows
 MOST_NAMES_SHOWN = 12
 COST_OF_A_ROW = 64  # beside its text, in bytes
 
-Record = tuple[int, Any, Any]  # its line, its text and its id
+Entry = tuple[int, Any, Any]  # its line, its text and its id
 
 
 def listed(names: Iterable[Any]) -> str:
@@ -18,7 +18,7 @@ def listed(names: Iterable[Any]) -> str:
 
 
 def positions_of(column: Column, names: Sequence[Any]) -> list[int]:
-    """An exact name wins over one in another case or with blanks around it, and over a position."""
+    """The columns with exactly this name, or else at this position or with the name in another case."""
     if exact := [i for i, name in enumerate(names) if name == column]:
         return exact
     if not isinstance(column, str):
@@ -53,7 +53,7 @@ def choose_columns(source: object, names: Sequence[Any], options: Options) -> li
     return chosen
 
 
-def gathered(records: Iterable[Record], name: str, options: Options, most: int) -> Iterator[Rows]:
+def gathered(records: Iterable[Entry], name: str, options: Options, most: int) -> Iterator[Rows]:
     def rows() -> Rows:
         lines, texts, ids = zip(*waiting, strict=True)
         return Rows(list(texts), None if options.id_column is None else list(ids), name, lines)

@@ -3,13 +3,21 @@
 import codecs
 import itertools
 import os
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from typing import IO, Any
 
 from glovec._errors import bad_file
-from glovec._io.reading import NAME_THE_ENCODING, as_utf8, decompressed, plain_suffix, unpacking
+from glovec._io.reading import (
+    NAME_THE_ENCODING,
+    as_utf8,
+    decompressed,
+    open_zip,
+    plain_suffix,
+    unpacking,
+    unzipped,
+)
+from glovec._io.signatures import PARQUET, ZIP, format_of
 from glovec._text.documents import delimited, json_lines
 from glovec._text.documents.columns import COST_OF_A_ROW, gathered
 from glovec._text.documents.listing import (
@@ -28,7 +36,6 @@ from glovec._text.documents.plain import Text
 FIRST_BLOCK_BYTES = 1 << 17
 READ_ONLY = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 LINE_ENDS_TO_SPACES = bytes.maketrans(b"\r\n", b"  ")
-CONTAINERS = re.compile(rb"(?P<zip>PK\x03\x04|PK\x05\x06)|(?P<parquet>PAR1\x15)")
 OFFICE_MEMBERS = {"[Content_Types].xml", "META-INF/manifest.xml", "META-INF/container.xml"}
 BAD_BYTES_REMEDY = (
     f"{NAME_THE_ENCODING}, or read past a few bad bytes with "
@@ -37,9 +44,9 @@ BAD_BYTES_REMEDY = (
 
 
 def container_in(stream: Any) -> str | None:
-    """Says "zip" or "parquet", going by the first bytes. Both have their contents listed at the end."""
-    found = CONTAINERS.match(stream.peek(8))
-    return found.lastgroup if found and stream.seekable() else None
+    """ZIP or PARQUET. Both have their contents listed at the end, so a pipe cannot be read as either."""
+    found = format_of(stream.peek(8)[:8])
+    return found if found in (ZIP, PARQUET) and stream.seekable() else None
 
 
 def is_json(file: File, start: bytes) -> bool:
@@ -50,7 +57,7 @@ def is_json(file: File, start: bytes) -> bool:
 
 
 def pieces_of(files: Iterable[File], reading: Pass) -> Iterator[Text | Rows]:
-    """A corpus may have millions of short files, so those take a quicker way than the rest."""
+    """The files' contents in order. A corpus may have millions of short files, so those take a quick way."""
     run: list[bytes] = []
     size, ending = 0, ""
     for file in files:
@@ -82,7 +89,7 @@ def _joined(texts: list[bytes], reading: Pass) -> Text:
 
 
 def _short_text(file: File) -> bytes | None:
-    """All of a short file of sound UTF-8."""
+    """The whole content of a short file of plain, valid UTF-8. None for any other file."""
     options, size = file.options, file.size
     if size is None or size > SHORT_FILE_BYTES or file.stop is not None:
         return None
@@ -102,16 +109,16 @@ def _pieces_of_any(file: File, reading: Pass) -> Iterator[Text | Rows]:
     with nullcontext(file.stream) if file.stream else open(file.path, "rb") as stream:
         with unpacking(file):
             container = container_in(stream)
-        if container == "parquet":
+        if container == PARQUET:
             yield from parquet_rows(stream, file, reading)
-        elif container == "zip" and not (file.stream and file.in_folder):
+        elif container == ZIP and not (file.stream and file.in_folder):
             yield from _members(stream, file, reading)
         else:
             yield from _decoded(_blocks(stream, file, reading), file, reading)
 
 
 def _blocks(raw: IO[bytes], file: File, reading: Pass) -> Iterator[bytes]:
-    """Small blocks come first: their tokens are mostly new, and one thread adds those."""
+    """The unpacked bytes. Blocks start small, since early tokens are mostly new and one thread adds those."""
     with unpacking(file), decompressed(raw, file.path) as stream:
         if file.start:
             raw.seek(file.start)
@@ -138,41 +145,25 @@ def _decoded(blocks: Iterator[bytes], file: File, reading: Pass) -> Iterator[Tex
     elif file.start or is_json(file, start):  # no other table is read from the middle
         yield from gathered(json_lines.records(text.lines(reading), file), str(file), options, reading.most)
     elif start:
-        records = delimited.records(text.lines(reading, with_ends=True), file, options.column, reading)
+        records = delimited.entries(text.lines(reading, with_ends=True), file, options.column, reading)
         yield from gathered(records, file.path, options, reading.most)
 
 
 def _members(stream: IO[bytes], file: File, reading: Pass) -> Iterator[Text | Rows]:
-    import zipfile  # which is slow to import
-
-    archive = _unzipped(file, zipfile.ZipFile, stream)
-    if not OFFICE_MEMBERS.isdisjoint(archive.namelist()):
-        raise bad_file(
-            file, "is a spreadsheet or a formatted document, not text; save it as CSV or plain text"
-        )
-    members = [
-        one
-        for one in archive.infolist()
-        if one.filename[-1:] != "/" and is_wanted(one.filename, file.options)
-    ]
+    archive, by_name = open_zip(stream, file.path)
+    if not OFFICE_MEMBERS.isdisjoint(by_name):
+        raise bad_file(file, "is a spreadsheet or a formatted document; save it as CSV or plain text")
+    names = sorted(by_name, key=lambda name: name.split("/"))
+    members = [by_name[name] for name in names if is_wanted(name, file.options)]
     if not members and not file.in_folder:
         raise nothing_wanted(file.path, file.options)
-    members.sort(key=lambda one: one.filename.split("/"))
     sizes = [member.file_size for member in members]
     options = with_unit_settled(
-        file.options, sizes, lambda index: _unzipped(file, archive.read, members[index])
+        file.options, sizes, lambda index: unzipped(file.path, archive.read, members[index])
     )
     for member in members:
         if file.has(member.header_offset):
-            with _unzipped(file, archive.open, member) as inner:
+            with unzipped(file.path, archive.open, member) as inner:
                 inside = File(f"{file.path}/{member.filename}", options, in_folder=True, stream=inner)
                 yield from _pieces_of_any(inside, reading.unwatched())
             reading.advance(member.compress_size)
-
-
-def _unzipped(file: File, opener: Any, what: Any) -> Any:
-    try:
-        with unpacking(file.path):
-            return opener(what)
-    except (RuntimeError, OSError, UnicodeError, OverflowError) as error:  # such as for a password
-        raise bad_file(file.path, f"cannot be unpacked ({error}); unpack it with another program") from None

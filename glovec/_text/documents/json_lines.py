@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from glovec._errors import bad_file
-from glovec._text.documents.columns import Record, no_such_column, positions_of
+from glovec._text.documents.columns import Entry, no_such_column, positions_of
 from glovec._text.documents.listing import File
 from glovec._text.documents.options import Column, Options
 
@@ -17,7 +17,7 @@ REMEDY = (
 )
 
 
-def records(lines: Iterable[str], file: File) -> Iterator[Record]:
+def records(lines: Iterable[str], file: File) -> Iterator[Entry]:
     for line, text, id in fields(_parsed(lines, file), file, file.options, check=not file.start):
         if isinstance(text, str) and not text.isascii():
             text = _encodable(text, file, line)
@@ -41,7 +41,7 @@ def _parsed(lines: Iterable[str], file: File) -> Iterator[tuple[int, Any]]:
 
 
 def _encodable(text: str, file: File, line: int) -> str:
-    """An escape can stand for half of a character, as where a text was cut short."""
+    """Refuses or replaces half a surrogate pair, which a JSON escape can hold but UTF-8 cannot."""
     try:
         text.encode()
     except UnicodeError:
@@ -54,7 +54,7 @@ def _encodable(text: str, file: File, line: int) -> str:
 
 def fields(
     numbered: Iterable[tuple[int, Any]], source: object, options: Options, *, check: bool = True
-) -> Iterator[Record]:
+) -> Iterator[Entry]:
     """The text and id of each mapping. A record may lack a field, but with `check` an early one has it."""
     unseen = [one for one in (options.column, options.id_column) if one is not None and check]
     names: dict[Any, None] = {}

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from glovec._errors import bad_file, shorten
-from glovec._io.reading import SIGNATURES, plain_suffix
+from glovec._io.reading import COMPRESSED, plain_suffix
 from glovec._text.documents.options import Options
 from glovec._types import PathLike
 
@@ -58,14 +58,14 @@ def files_at(path: PathLike, options: Options) -> list[File]:
 
 
 def with_unit_settled(options: Options, sizes: list[int], read: Callable[[int], bytes]) -> Options:
-    """A folder of short files that nearly all hold one line has a record in each, even in one with more."""
+    """Turns unit="auto" into "file" for a folder of short files, if nearly all of them hold one line."""
     if options.unit != "auto" or options.column is not None:
         return options
     if len(sizes) < FEWEST_RECORDS or max(sizes) > SHORT_FILE_BYTES:
         return options
     sample = [read(index) for index in range(0, len(sizes), len(sizes) // SAMPLED_FILES + 1)]
     texts = (
-        content.decode(options.encoding, "ignore") for content in sample if not SIGNATURES.match(content)
+        content.decode(options.encoding, "ignore") for content in sample if not COMPRESSED.match(content)
     )
     one_line = sum(not re.search("[\0\r\n]", text.strip()) for text in texts)
     return replace(options, unit="file") if one_line >= ONE_LINE_SHARE * len(sample) else options

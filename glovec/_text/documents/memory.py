@@ -16,7 +16,7 @@ SLICE_ROWS = 256
 
 
 class Once:
-    """An iterator, which would otherwise seem empty to a second pass."""
+    """Wraps an iterator, so that a second pass is an error instead of finding it empty."""
 
     def __init__(self, iterator: Iterator[Any]) -> None:
         self._unread = [iterator]

@@ -8,47 +8,31 @@ from typing import Any
 
 from glovec._errors import bad_file, shorten
 from glovec._io.reading import plain_suffix
+from glovec._io.signatures import format_of
+from glovec._io.tables import SAMPLE_LINES, DelimitedText
 from glovec._text.documents.columns import listed
-from glovec._text.documents.delimited import HEAD_LINES, even_layout
 from glovec._text.documents.listing import TEXT_TABLES, File
 from glovec._text.documents.options import Options, Pass, Rows
 
 SAMPLE_BYTES, SAMPLE_DOCUMENTS = 1 << 16, 8
-UNPACK, EXPORT = "unpack it first", "save its text as plain text, CSV, JSON Lines or Parquet"
-OTHER_FORMATS = {
-    rb"\x93NUMPY": ("a NumPy array (.npy)", "load it with numpy.load, and give the array"),
-    rb"PK\x03\x04": ("a zip inside a pipe or an archive", "save it as a file of its own"),
-    rb"PAR1\x15": ("Parquet inside a pipe or a compressed file", "save it as a file of its own"),
-    rb".{257}ustar(?:\x0000|  \x00)": ("a tar archive", UNPACK),
-    rb"\x28\xb5\x2f\xfd": ("compressed with Zstandard", UNPACK),
-    rb"7z\xbc\xaf|Rar!\x1a": ("a 7z or RAR archive", UNPACK),
-    rb"ARROW1\x00": ("an Arrow or Feather file", "load it, and give the table to glovec.Documents"),
-    rb"\x80[\x04\x05]\x95|\x80[\x02\x03][]}c]": ("a pickle", "load it, and give the documents"),
-    rb"SQLite format 3\x00": ("an SQLite database", EXPORT),
-    rb"%PDF-\d": ("a PDF file", EXPORT),
-    rb"\xd0\xcf\x11\xe0\xa1\xb1": ("an old Excel or Word file", EXPORT),
-    rb"\x89PNG|\xff\xd8\xff[\xdb\xe0-\xef]|GIF8[79]a": ("a picture", "leave it out"),
-    rb".{4}\x00{4}\{\"": ("a safetensors file", "open it with the `load` of the class that saved it"),
-}
-OTHER_FORMAT = re.compile(b"|".join(b"(%b)" % signature for signature in OTHER_FORMATS), re.DOTALL)
 PRINTED_LIST = re.compile(r"""\[u?(['"]).+?\1(?:, ?u?['"]|\]$)""")
 COLUMN_NAME = re.compile(r"(?:[^\W\d][\w.-]{0,30}(?: [\w.-]{1,15})?)?")
 
 
 def refuse_other_formats(start: bytes, file: File) -> None:
-    if (found := OTHER_FORMAT.match(start)) and found.lastindex:
-        name, remedy = list(OTHER_FORMATS.values())[found.lastindex - 1]
+    if name := format_of(start):
+        remedy = "unpack or export its text to a file of its own, or load it and give the documents"
         if file.in_folder:
             remedy = "choose the files to read with Documents(..., pattern='*.txt') (--pattern)"
         raise bad_file(file, f"is {name}, not text; {remedy}")
 
 
 def check_text(start: bytes, file: File, reading: Pass) -> None:
-    """Of many files, the first with each suffix stands for the rest."""
+    """Warns if plain text looks like a table or printed lists. Only the first file of a suffix is checked."""
     suffix = plain_suffix(file.path)
     if file.start or not start or not reading.is_first(f"text in *{suffix}"):
         return
-    lines = [line.decode(errors="ignore") for line in start[:SAMPLE_BYTES].splitlines(True)[:HEAD_LINES]]
+    lines = [line.decode(errors="ignore") for line in start[:SAMPLE_BYTES].splitlines(True)[:SAMPLE_LINES]]
     filled = list(filter(str.strip, lines))
     if _warn_of_printed_lists(filled[:SAMPLE_DOCUMENTS], f"the lines of {file}", reading):
         return
@@ -66,18 +50,18 @@ def _column_names(lines: list[str], *, by_suffix: bool) -> list[str]:
     if lines and lines[0].startswith("{"):
         with suppress(ValueError, RecursionError):
             return list(json.loads(lines[0]))
-    if (layout := even_layout(lines)) is None:
+    sample = DelimitedText(lines, "").samples()[0]
+    if sample.titles or sample.evenness < 0.9:
         return []
-    if by_suffix:
-        return layout.names
+    names = sample.rows[0]
     # A header's names are single words, or nearly, and the rows under it hold longer text.
-    is_header = f"{layout.separator} " not in lines[0] and all(map(COLUMN_NAME.fullmatch, layout.names))
-    has_prose = sum(line.count(" ") > 2 * len(layout.names) for line in lines[1:]) >= 2
-    return layout.names if is_header and has_prose else []
+    is_header = f"{sample.separator} " not in lines[0] and all(map(COLUMN_NAME.fullmatch, names))
+    has_prose = sum(line.count(" ") > 2 * len(names) for line in lines[1:]) >= 2
+    return names if by_suffix or (is_header and has_prose) else []
 
 
 def check_documents(rows: Rows, options: Options, reading: Pass) -> None:
-    """For the first documents of a table, or of a source in memory."""
+    """Warns if the first documents look like printed lists, a table's rows or the names of files."""
     sample = [one for one in rows.documents[:SAMPLE_DOCUMENTS] if isinstance(one, str) and one]
     _warn_of_printed_lists(sample, "the documents", reading)
     if _are_rows(rows.documents[:SAMPLE_DOCUMENTS]):

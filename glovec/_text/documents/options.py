@@ -45,7 +45,7 @@ class Options:
 
     @property
     def by_line(self) -> bool:
-        """Where "auto" stands for "file", listing a folder has put that in its place."""
+        """Whether a line is a document. Listing a folder has already changed an "auto" that means more."""
         return self.unit in ("auto", "line")
 
 

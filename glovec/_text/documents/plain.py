@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from glovec._io.reading import whole_lines
-from glovec._text.documents.columns import Record, gathered
+from glovec._text.documents.columns import Entry, gathered
 from glovec._text.documents.listing import File
 from glovec._text.documents.options import Pass, Rows
 
@@ -40,7 +40,7 @@ class Text(NamedTuple):
                 else:
                     yield Rows(lines, None, file.path, places)
 
-    def _paragraphs(self, reading: Pass) -> Iterator[Record]:
+    def _paragraphs(self, reading: Pass) -> Iterator[Entry]:
         numbered = enumerate(self.lines(reading), 1)
         for first, line in numbered:
             if line.strip():

@@ -10,7 +10,7 @@ import numpy as np
 
 from glovec._types import Array
 from glovec._vectors.contents import Contents
-from glovec._vectors.formats.rows import MAX_WORD_BYTES, Rows
+from glovec._vectors.formats.rows import MAX_WORD_BYTES, VectorRows
 from glovec._vectors.formats.source import Source
 
 ROWS_AT_ONCE = 4096
@@ -22,7 +22,7 @@ REMEDY = "it is cut short or damaged, or is text and needs format='word2vec'"
 def read(source: Source) -> Contents:
     promised, dim = source.take_header()
     _refuse_other_floats(source, promised, dim)
-    rows = Rows(source.name, dim, promised if source.size else 0, source.request)
+    rows = VectorRows(source.name, dim, promised if source.size else 0, source.request)
     data = b""
     for block in source.blocks():
         labels, numbers, data = _split_rows(data + block, 4 * dim, rows.wanted(promised - rows.read))
@@ -48,7 +48,7 @@ def read(source: Source) -> Contents:
 
 
 def _refuse_other_floats(source: Source, promised: int, dim: int) -> None:
-    """The header does not give the numbers' size, but with a wrong one their bytes get into the words."""
+    """Refuses float16 and float64, which show as stray bytes in the words when they are read as float32."""
 
     def fits(size: int) -> bool:
         labels, _, rest = _split_rows(source.head, size * dim, min(promised, SAMPLE_ROWS))

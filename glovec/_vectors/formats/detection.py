@@ -8,21 +8,14 @@ import numpy as np
 
 from glovec._io.native import is_native
 from glovec._io.reading import decompressed, plain_suffix
+from glovec._io.signatures import ZIP, format_of
 from glovec._types import PathLike
 from glovec._vectors.formats import fasttext, table
 from glovec._vectors.formats.fields import FIELD, NUMBER, split_row
-from glovec._vectors.formats.source import ENCODING_REMEDY, HEADER, ZIP_SIGNATURES, Source
+from glovec._vectors.formats.source import ENCODING_REMEDY, HEADER, Source
 
 SAMPLE_BYTES = 4096
-OTHER_FILES = {
-    rb"\s*<(!doctype|html|\?xml|head|body)": "an HTML or XML page, as a failed download leaves",
-    rb"\x80[\x02-\x05]": "a pickle, which glovec never runs; in gensim, use save_word2vec_format",
-    rb"\x93NUMPY": "a NumPy array, which has no words; use WordVectors(words, numpy.load(path))",
-    rb"version https://git-lfs": "a Git LFS pointer; run git lfs pull",
-    rb"PAR1\x15": "a Parquet table; load it, and use WordVectors(words, matrix)",
-    rb"\x89HDF\r\n": "an HDF5 file; load it, and use WordVectors(words, matrix)",
-    rb"SQLite format 3\0": "an SQLite database, such as Magnitude's; export its vectors as text",
-}
+WEB_PAGE = re.compile(rb"\s*<(!doctype|html|\?xml|head|body)", re.IGNORECASE)
 NUMBERS_ALONE = (
     "numbers with no words, as in the Projector's vectors.tsv; use WordVectors(words, numpy.loadtxt(path))"
 )
@@ -45,8 +38,8 @@ def detect_format(source: Source) -> str:
         return "word2vec" if _is_text(source, header.end(), int(header[2])) else "word2vec-binary"
     if description := _other_file(head, lines):
         raise source.error(f"is not a vector file: it is {description}")
-    if layout := table.find_layout(source):
-        _refuse_lookalikes(source, layout.sample, "table")
+    if columns := table.find_columns(source):
+        _refuse_lookalikes(source, columns.first_rows, "table")
         return "table"
     _refuse_lookalikes(source, rows, "glove")
     return "glove"
@@ -55,7 +48,7 @@ def detect_format(source: Source) -> str:
 def holds_vectors_alone(path: PathLike) -> bool:
     """An archive or a fastText model has more in it than a file of its vectors would keep."""
     with open(path, "rb") as file, decompressed(file, path) as stream:
-        return stream.read(4) not in (*ZIP_SIGNATURES, fasttext.MAGIC)
+        return (start := stream.read(4)) != fasttext.MAGIC and format_of(start) != ZIP
 
 
 def _is_text(source: Source, start: int, dim: int) -> bool:
@@ -83,9 +76,10 @@ def _other_file(head: bytes, lines: list[bytes]) -> str | None:
         )
     if lines and re.search(rb"[ \t]" + NUMBER.pattern + rb"[ \t\r]*\Z", lines[0][-100:], re.IGNORECASE):
         return None
-    for signature, description in OTHER_FILES.items():
-        if re.match(signature, start, re.IGNORECASE):
-            return description
+    if name := format_of(start):
+        return f"{name}; unpack it, or load it and use WordVectors(words, matrix) or save_word2vec_format"
+    if WEB_PAGE.match(start):
+        return "an HTML or XML page, as a failed download leaves"
     if fasttext.is_old_model(start):
         return "a fastText model in the old layout, which has no signature; use its .vec file"
     if len(sizes) >= 4 and sizes[1::2].all() and is_plausible[1::2].all():

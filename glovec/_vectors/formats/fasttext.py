@@ -7,19 +7,19 @@ import numpy as np
 
 from glovec._types import Array
 from glovec._vectors.contents import Contents
-from glovec._vectors.formats.rows import MAX_DIM, MAX_WORD_BYTES, NUMBERS_MOVED_AT_ONCE, Rows
+from glovec._vectors.formats.rows import MAX_DIM, MAX_WORD_BYTES, NUMBERS_MOVED_AT_ONCE, VectorRows
 from glovec._vectors.formats.source import Source
 from glovec._vectors.subwords.hashed import fasttext_contents
 
 MAGIC = struct.pack("<i", 793712314)
 NEWEST_VERSION = 12
 SUPERVISED = 3  # as a kind of model
-SETTINGS = "<i24x4i12x"  # those of `Settings`, between others that only training needs
+SETTINGS = "<i24x4i12x"  # those of `ModelSettings`, between others that only training needs
 LARGEST_NUMBER = 1e30  # so that no sum of n-grams overflows
 ENTRY_TAIL = np.dtype([("count", "<i8"), ("is_label", "u1")])  # after the word and its NUL
 
 
-class Settings(NamedTuple):
+class ModelSettings(NamedTuple):
     dim: int
     model: int
     buckets: int
@@ -107,13 +107,13 @@ def read(source: Source) -> Contents:
         raise _damaged(source, str(error)) from None
 
 
-def _read_settings(source: Source, data: _Bytes) -> Settings:
+def _read_settings(source: Source, data: _Bytes) -> ModelSettings:
     magic, version = data.unpack("<4si")
     if magic != MAGIC:
         raise source.error("does not start as a fastText model does; leave out format= (--input-format)")
     if version > NEWEST_VERSION:
         raise source.error(f"is a fastText model of the unknown version {version}; use its .vec file")
-    settings = Settings(*data.unpack(SETTINGS))
+    settings = ModelSettings(*data.unpack(SETTINGS))
     if not 0 < settings.dim <= MAX_DIM or settings.buckets < 0:
         raise _damaged(source, f"it has {settings.dim:,} dimensions and {settings.buckets:,} buckets")
     # Classifiers of version 11 were trained without n-grams, whatever their settings say.
@@ -140,7 +140,7 @@ def _read_words(
     source: Source, data: _Bytes, labels: list[bytes], counts: Array, dim: int
 ) -> tuple[Contents, Array]:
     """The words that were asked for, each with its own row and its count."""
-    rows = Rows(source.name, dim, len(labels) if source.size else 0, source.request)
+    rows = VectorRows(source.name, dim, len(labels) if source.size else 0, source.request)
     kept_counts: dict[str, int] = {}
     while count := rows.wanted(min(NUMBERS_MOVED_AT_ONCE // dim + 1, len(labels) - rows.read)):
         some = slice(rows.read, rows.read + count)
@@ -162,7 +162,7 @@ def _read_rows(source: Source, data: _Bytes, count: int, dim: int) -> Array:
 
 
 def _check_output_matrix(source: Source, data: _Bytes, dim: int) -> None:
-    """Vectors do not need it, but a copy that lacks its end cannot be trusted."""
+    """Refuses a model that is cut short in its output matrix, though vectors do not need that part."""
     _, count, columns = data.unpack("<?2q")
     if count < 0 or columns != dim:
         raise _damaged(source, "its two matrices do not fit each other")

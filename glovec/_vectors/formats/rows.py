@@ -22,9 +22,9 @@ class Request(NamedTuple):
     errors: str
 
 
-class Rows:
+class VectorRows:
     def __init__(self, name: str, dim: int, expected: int, request: Request) -> None:
-        """`expected` is a guess. Room that is never written to takes no memory."""
+        """`expected` is a guess at the number of rows. Room that is never written to takes no memory."""
         self._name, self._wanted = name, request.words
         self._limit = float("inf") if request.limit is None else request.limit
         if request.words is not None:

@@ -9,7 +9,8 @@ from contextlib import ExitStack, contextmanager
 from typing import IO
 
 from glovec._errors import FormatError, bad_file, shorten
-from glovec._io.reading import as_utf8, decompressed, read_blocks, unpacking
+from glovec._io.reading import as_utf8, decompressed, open_zip, read_blocks, unpacking, unzipped
+from glovec._io.signatures import ZIP, format_of
 from glovec._types import PathLike
 from glovec._vectors.formats.rows import MAX_DIM, MAX_WORD_BYTES, Request
 
@@ -17,12 +18,11 @@ BLOCK_BYTES = 1 << 21
 HEADER = re.compile(rb"[ \t\r\n]*(\d{1,30})[ \t]+(\d{1,30})[ \t\r]*(?:\n|\Z)")
 SAMPLE_LINES = 20
 LEAST_BYTES_PER_NUMBER = 2
-ZIP_SIGNATURES = (b"PK\3\4", b"PK\5\6")
 ENCODING_REMEDY = "set encoding= (--encoding)"
 
 
 class Source:
-    """`size` is the number of bytes in the blocks, if known."""
+    """A vector file as blocks of bytes, of which `head` is the first. `size` is their total, if known."""
 
     def __init__(self, name: str, stream: IO[bytes], size: int | None, request: Request) -> None:
         self.name, self.size, self.request = name, size, request
@@ -47,7 +47,7 @@ class Source:
         return bad_file(self.name, problem, line)
 
     def first_lines(self) -> list[bytes]:
-        """Some that are not blank, and are whole unless the first is longer than a block."""
+        """The first lines that are not blank. They are whole, unless one is longer than a block."""
         lines = self.head.split(b"\n", 2 * SAMPLE_LINES)
         if len(lines) > 2 * SAMPLE_LINES or (len(lines) > 1 and len(self.head) > BLOCK_BYTES // 4):
             lines.pop()
@@ -101,7 +101,7 @@ def open_source(path: PathLike, member: str | None, request: Request) -> Iterato
         file: IO[bytes]
         file = opened = stack.enter_context(open(path, "rb"))
         size = os.path.getsize(path) if os.path.isfile(path) else None
-        if opened.peek(4)[:4] in ZIP_SIGNATURES:
+        if format_of(opened.peek(4)) == ZIP:
             stack.enter_context(unpacking(name))
             file, member = _open_member(opened, name, member)
             name, size = f"{name}:{member}", None
@@ -112,16 +112,11 @@ def open_source(path: PathLike, member: str | None, request: Request) -> Iterato
 
 
 def _open_member(file: IO[bytes], name: str, member: str | None) -> tuple[IO[bytes], str]:
-    import zipfile
-
-    try:
-        archive = zipfile.ZipFile(file)
-        members = [m for m in archive.namelist() if not m.endswith("/") and not m.startswith("__MACOSX/")]
-        chosen = members[0] if member is None and len(members) == 1 else member
-        if chosen is not None and chosen in members:
-            return archive.open(chosen), chosen
-    except (RuntimeError, ValueError, OSError) as error:
-        raise zipfile.BadZipFile(error) from None
+    archive, by_name = open_zip(file, name)
+    members = [one for one in by_name if not one.startswith("__MACOSX/")]
+    chosen = members[0] if member is None and len(members) == 1 else member
+    if chosen is not None and chosen in members:
+        return unzipped(name, archive.open, chosen), chosen
     listed = ", ".join(map(repr, members[:20])) or "it has none"
     missing = "" if member is None else f"has no member {member!r}; "
     raise bad_file(name, f"{missing}choose one of its members with member= (--member): {listed}")

@@ -1,23 +1,21 @@
 """Tables, as pandas and spreadsheets write them: a column of words, columns of numbers, perhaps a header."""
 
-import csv
-import io
 import itertools
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from glovec._errors import shorten
+from glovec._io.tables import DelimitedText, Sample
 from glovec._types import Array
 from glovec._vectors.contents import Contents
 from glovec._vectors.formats.fields import NUMBER, split_row
-from glovec._vectors.formats.rows import Rows
+from glovec._vectors.formats.rows import VectorRows
 from glovec._vectors.formats.source import Source
-from glovec._vectors.formats.text import NUMBERS_AT_ONCE, whole_lines
+from glovec._vectors.formats.text import NUMBERS_AT_ONCE, line_blocks
 
 LARGEST = float.fromhex("0x1.fffffefffffffp127")  # that rounds to a finite float32
 BYTES = "latin-1"  # keeps each byte as it is, so that only the words are ever decoded
@@ -26,20 +24,14 @@ NAMES_OF_WORDS = {"word", "words", "token", "term", "key", "id"}
 NAME_OF_INDEX = re.compile(r"|Unnamed: \d+(\.\d+)?|index")
 
 
-class Layout(NamedTuple):
-    separator: str
+class VectorColumns(NamedTuple):
+    sample: Sample
     has_header: bool
     width: int
     word: int  # its column
     numbers: list[int]
     blanks: list[int]  # columns with nothing in them
-    sample: list[list[bytes]]  # the word and the numbers of the first rows
-
-
-def _records(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
-    """Rows that are not empty, each after the number of its last line."""
-    reader = csv.reader(lines, delimiter=separator)
-    return ((reader.line_num, cells) for cells in reader if any(map(str.strip, cells)))
+    first_rows: list[list[bytes]]  # each a word and its numbers
 
 
 def _plain(cell: str, separator: str) -> str:
@@ -51,33 +43,29 @@ def _is_number(cell: str, separator: str) -> bool:
     return bool(NUMBER_TEXT.fullmatch(_plain(cell, separator)))
 
 
-def find_layout(source: Source, *, forced: bool = False) -> Layout | None:
+def find_columns(source: Source, *, forced: bool = False) -> VectorColumns | None:
     """Unless it is `forced`, None also for what GloVe's format explains as well."""
     lines = source.first_lines()
-    text = [line.decode(BYTES) + "\n" for line in lines]
-    for separator in "\t;, ":
-        try:
-            rows = [cells for _, cells in _records(text, separator)]
-        except csv.Error:
-            continue
-        if not rows or (layout := _layout_of(source, rows, separator)) is None:
+    for sample in DelimitedText((line.decode(BYTES) + "\n" for line in lines), source.name).samples("\t;, "):
+        if not sample.records or (found := _columns_of(source, sample)) is None:
             continue
         # Without a header, blanks are GloVe's, whose quotes are plain text; and ", 0.5" is a row of it.
-        is_glove = separator in "\t " or (layout.width == 2 and split_row(lines[0], 1)[1])
-        if forced or layout.has_header or (not is_glove and len(rows) > 1):
-            return layout
+        is_glove = sample.separator in "\t " or (found.width == 2 and split_row(lines[0], 1)[1])
+        if forced or found.has_header or (not is_glove and len(sample.records) > 1):
+            return found
     return None
 
 
-def _layout_of(source: Source, rows: list[list[str]], separator: str) -> Layout | None:
+def _columns_of(source: Source, sample: Sample) -> VectorColumns | None:
+    rows, separator = sample.rows, sample.separator
     body = rows[1:] or rows
     width = Counter(map(len, body)).most_common(1)[0][0]
     body = [row for row in body if len(row) == width]
     first = rows[0]
     if len(first) == width - 1 and len({_is_number(name, separator) for name in first}) == 1:
         first = ["", *first]  # R gives the column of words no name at all
-    sample = [first, *body] if len(first) == width else body
-    filled = [column for column in range(width) if any(row[column].strip() for row in sample)]
+    even = [first, *body] if len(first) == width else body
+    filled = [column for column in range(width) if any(row[column].strip() for row in even)]
     texts = [c for c in filled if 2 * sum(_is_number(row[c], separator) for row in body) <= len(body)]
     if len(filled) < 2 or len(texts) > 1:
         return None
@@ -90,7 +78,7 @@ def _layout_of(source: Source, rows: list[list[str]], separator: str) -> Layout 
         return None
     cells = ([row[word], *(_plain(row[column], separator) for column in numbers)] for row in body)
     blanks = sorted(set(range(width)).difference(filled))
-    return Layout(separator, has_header, width, word, numbers, blanks, [_encoded(row) for row in cells])
+    return VectorColumns(sample, has_header, width, word, numbers, blanks, [_encoded(row) for row in cells])
 
 
 def _encoded(cells: list[str]) -> list[bytes]:
@@ -130,33 +118,27 @@ def _dimensions(source: Source, names: dict[int, str], row: list[str], columns: 
 
 
 def read(source: Source) -> Contents:
-    layout = find_layout(source, forced=True)
-    if layout is None:
+    columns = find_columns(source, forced=True)
+    if columns is None:
         raise source.error("is not a table with one column of words, and numbers in the others")
-    dim = source.check_dim(len(layout.numbers), 1)
-    rows = Rows(source.name, dim, 0, source.request)
-    records = itertools.islice(_records(_lines(source), layout.separator), layout.has_header, None)
-    try:
-        while some := list(itertools.islice(records, rows.wanted(NUMBERS_AT_ONCE // 8 // dim + 1))):
-            rows.room(len(some))[:] = [_numbers(source, layout, *record) for record in some]
-            labels = _encoded([cells[layout.word] for _, cells in some])
-            rows.add(source.decode(labels, [line for line, _ in some]))
-    except csv.Error as error:
-        raise source.error(f"{error}; look for a quote that is not closed") from None
+    dim = source.check_dim(len(columns.numbers), 1)
+    rows = VectorRows(source.name, dim, 0, source.request)
+    lines = (line.decode(BYTES) for block in line_blocks(source) for line in block.splitlines(True))
+    records = DelimitedText(lines, source.name).records(columns.sample)
+    filled = itertools.islice((one for one in records if "".join(one[1]).strip()), columns.has_header, None)
+    while some := list(itertools.islice(filled, rows.wanted(NUMBERS_AT_ONCE // 8 // dim + 1))):
+        rows.room(len(some))[:] = [_numbers(source, columns, *record) for record in some]
+        labels = _encoded([cells[columns.word] for _, cells in some])
+        rows.add(source.decode(labels, [line for line, _ in some]))
     return rows.finish()
 
 
-def _lines(source: Source) -> Iterator[str]:
-    for piece in whole_lines(source):
-        yield from io.StringIO(piece.decode(BYTES), newline="")
-
-
-def _numbers(source: Source, layout: Layout, line: int, cells: list[str]) -> Array:
+def _numbers(source: Source, columns: VectorColumns, line: int, cells: list[str]) -> Array:
     remedy = "mend or remove the row"
-    if len(cells) != layout.width or any(cells[column].strip() for column in layout.blanks):
+    if len(cells) != columns.width or any(cells[column].strip() for column in columns.blanks):
         raise source.error(f"has {len(cells):,} cells, which do not fit the other rows; {remedy}", line)
-    cells = list(map(cells.__getitem__, layout.numbers))
-    if layout.separator == ";":
+    cells = list(map(cells.__getitem__, columns.numbers))
+    if columns.sample.separator == ";":
         cells = [_plain(cell, ";") for cell in cells]
     with suppress(ValueError):
         numbers = np.array(list(map(float, cells)))

@@ -13,7 +13,7 @@ from glovec._runtime.machine import resolve_threads
 from glovec._types import Array
 from glovec._vectors.contents import Contents
 from glovec._vectors.formats.fields import FIELD, NUMBER, split_row, swallows_numbers
-from glovec._vectors.formats.rows import MAX_DIM, Rows
+from glovec._vectors.formats.rows import MAX_DIM, VectorRows
 from glovec._vectors.formats.source import Source
 
 EXACT_DIGITS = 9
@@ -24,7 +24,7 @@ UNKNOWN_WORD = "<unk>"  # Stanford's last row, which its header does not count
 
 def read(source: Source, has_header: bool) -> Contents:
     promised, dim = source.take_header() if has_header else (None, 0)
-    pieces = whole_lines(source)
+    pieces = line_blocks(source)
     first = next(pieces)
     while not first.strip() and (following := next(pieces, None)):
         source.line += first.count(b"\n")
@@ -32,7 +32,7 @@ def read(source: Source, has_header: bool) -> Contents:
     dim = dim or _dim_of_first_row(source, first)
     # The first lines tell how many rows a plain file has; a header may not be believed.
     expected = int(1.1 * (source.size or 0) / max(len(first) / (first.count(b"\n") + 1), 2 * dim))
-    rows = Rows(source.name, dim, expected, source.request)
+    rows = VectorRows(source.name, dim, expected, source.request)
     threads, lines_at_once = resolve_threads(None), NUMBERS_AT_ONCE // dim + 1
     for piece in itertools.chain([first], pieces):
         text = memoryview(piece)
@@ -52,7 +52,8 @@ def read(source: Source, has_header: bool) -> Contents:
     return rows.finish()
 
 
-def whole_lines(source: Source) -> Iterator[bytes]:
+def line_blocks(source: Source) -> Iterator[bytes]:
+    """Blocks that end in a line feed. There is at least one."""
     unfinished = b""
     for block in source.blocks():
         cut = block.rfind(b"\n") + 1
