@@ -42,7 +42,7 @@ MEMORY_FILES = (
 CPU_FILES = {"": ("cpu.max",), "cpu": ("cpu.cfs_quota_us", "cpu.cfs_period_us")}
 
 
-class Limits(NamedTuple):
+class CgroupLimits(NamedTuple):
     cores: list[int]
     memory: list[tuple[int, Path, MemoryFiles]]
 
@@ -72,9 +72,9 @@ def _folders(root: Path, controller: str) -> set[Path]:
 
 
 @functools.lru_cache(maxsize=1)
-def _limits(root: Path, second: int) -> Limits:
+def _limits(root: Path, second: int) -> CgroupLimits:
     """Cached for a `second`: a container can be resized, but reading costs more than a small job."""
-    limits = Limits([], [])
+    limits = CgroupLimits([], [])
     for controller, names in CPU_FILES.items():
         for folder in _folders(root, controller):
             with suppress(ValueError):  # no quota
