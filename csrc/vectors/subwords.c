@@ -5,12 +5,8 @@
 #include "runtime/buffer.h"
 #include "runtime/parallel.h"
 
-enum { NARROWEST = 3, WIDEST = 6, SHORTEST_STEM = 4, LONGEST_ENDING = 5, KEYS_PER_CHARACTER = 5 };
-enum { WORD_START = 0x110000, WORD_END, BLANK, NOTHING }; /* past the last code point */
-
-GV_INLINE uint64_t extended(uint64_t key, uint32_t code) {
-    return code == NOTHING ? key : gv_mix(gv_mix(key + code + 1));
-}
+enum { NARROWEST = 3, WIDEST = 6 };
+enum { WORD_START = 0x110000, WORD_END }; /* past the last code point */
 
 static int width_of(uint32_t code) {
     if (code < 0x3040 || code >= WORD_START) return 1;
@@ -35,61 +31,19 @@ static int ngram_keys(const uint32_t *word, int length, uint64_t *keys) {
     for (int start = 0; start <= length; start++) {
         uint64_t key = 0;
         for (int i = start, width = 0; i < length + 2 && (width += width_of(marked[i])) <= WIDEST; i++) {
-            key = extended(key, marked[i]);
+            key = gv_mix(gv_mix(key + marked[i] + 1));
             if (width >= NARROWEST) count = add_distinct(keys, count, key);
         }
     }
     return count;
 }
 
-/* The key of the word with `first` and `second` in place of its characters from `start` up to `stop`. */
-static uint64_t edited(const uint32_t *word, int length, int start, int stop, uint32_t first,
-                       uint32_t second) {
-    uint64_t key = 0;
-    for (int i = 0; i < start; i++) key = extended(key, word[i]);
-    key = extended(extended(key, first), second);
-    for (int i = stop; i < length; i++) key = extended(key, word[i]);
-    return key;
-}
-
-static int stem_keys(const uint32_t *word, int length, uint64_t *keys) {
-    int cut = 0;
-    for (; cut <= LONGEST_ENDING && length - cut >= SHORTEST_STEM; cut++)
-        keys[cut] = edited(word, length, length - cut, length, NOTHING, NOTHING);
-    return cut;
-}
-
-static int slip_keys(const uint32_t *word, int length, gv_key_kind kind, uint64_t *keys) {
-    int count = 0;
-    if (kind != GV_SLIPS_OF_CHARACTER) keys[count++] = edited(word, length, 0, 0, NOTHING, NOTHING);
-    if (kind == GV_SLIPS_OF_ORDER) keys[count++] = edited(word, length, 0, 0, BLANK, NOTHING);
-    for (int i = 0; i < length; i++) {
-        if (kind == GV_SLIPS_OF_ORDER) {
-            keys[count++] = edited(word, length, i, i + 1, word[i], BLANK);
-            if (i + 1 < length) /* of two that are the same, one is dropped; others are swapped */
-                keys[count++] =
-                    edited(word, length, i, i + 2, word[i + 1], word[i] == word[i + 1] ? NOTHING : word[i]);
-        } else {
-            keys[count++] = edited(word, length, i, i + 1, BLANK, NOTHING);
-            if (kind == GV_SLIPS_OF_CHARACTER)
-                keys[count++] = edited(word, length, i, i + 1, NOTHING, NOTHING);
-        }
-    }
-    return count;
-}
-
-int64_t gv_most_keys(int64_t words, int64_t characters) { return KEYS_PER_CHARACTER * (characters + words); }
-
-void gv_spelling_keys(const gv_spellings *words, gv_key_kind kind, uint64_t *keys, int64_t *key_bounds) {
+void gv_ngram_keys(const uint32_t *codes, const int64_t *bounds, int64_t count, uint64_t *keys,
+                   int64_t *key_bounds) {
     key_bounds[0] = 0;
-    for (int64_t i = 0; i < words->count; i++) {
-        const uint32_t *word = words->codes + words->bounds[i];
-        const int length = (int)GV_MIN(words->bounds[i + 1] - words->bounds[i], GV_MAX_SPELLING);
-        uint64_t *next = keys + key_bounds[i];
-        const int count = kind == GV_NGRAMS     ? ngram_keys(word, length, next)
-                          : kind == GV_PREFIXES ? stem_keys(word, length, next)
-                                                : slip_keys(word, length, kind, next);
-        key_bounds[i + 1] = key_bounds[i] + count;
+    for (int64_t i = 0; i < count; i++) {
+        const int length = (int)GV_MIN(bounds[i + 1] - bounds[i], GV_MAX_SPELLING);
+        key_bounds[i + 1] = key_bounds[i] + ngram_keys(codes + bounds[i], length, keys + key_bounds[i]);
     }
 }
 

@@ -1,4 +1,4 @@
-/* The spelling of words as keys, and the fit of a vector to each character n-gram. */
+/* The character n-grams of words, and the fit of a vector to each. */
 #ifndef GV_SUBWORDS_H
 #define GV_SUBWORDS_H
 
@@ -6,34 +6,14 @@
 
 /* Characters past this many are no part of a word's keys. */
 #define GV_MAX_SPELLING 48
+#define GV_KEYS_PER_CHARACTER 5 /* at most, with one more character for each word */
 
-/* A key is a 64-bit hash of characters. Native files hold the keys of GV_NGRAMS, so changing them
-   needs a new format version. */
-typedef enum {
-    /* The distinct n-grams of the word between two marks that are 3 to 6 letters wide, the marks
-       included. A character that stands for a syllable is as wide as two or three letters. */
-    GV_NGRAMS,
-    /* The word less its last 0, 1, ... 5 characters, as long as 4 are left. */
-    GV_PREFIXES,
-    /* The word, and the word with a blank in place of each character. */
-    GV_PATTERNS,
-    /* Those keys of GV_PATTERNS that another word has if one slip turns it into this one: */
-    GV_SLIPS_OF_ORDER,    /* no slip, a character left out or doubled, or two swapped */
-    GV_SLIPS_OF_CHARACTER /* a wrong or an extra character */
-} gv_key_kind;
-
-/* Word i is the code points from bounds[i] up to bounds[i + 1]. */
-typedef struct {
-    const uint32_t *codes;
-    const int64_t *bounds;
-    int64_t count;
-} gv_spellings;
-
-/* The most keys, of any kind, that so many words with so many characters in all can have. */
-int64_t gv_most_keys(int64_t words, int64_t characters);
-
-/* Writes the words' keys, and count + 1 bounds of the words among them. */
-void gv_spelling_keys(const gv_spellings *words, gv_key_kind kind, uint64_t *keys, int64_t *key_bounds);
+/* Word i is the code points from codes[bounds[i]] up to codes[bounds[i + 1]], with a mark added at each
+   end. Its n-grams are the distinct runs that are 3 to 6 letters wide, where a character that stands for a
+   syllable is as wide as two or three. Writes their 64-bit hashes, and count + 1 bounds of the words
+   among those. Native files hold these keys, so changing them needs a new format version. */
+void gv_ngram_keys(const uint32_t *codes, const int64_t *bounds, int64_t count, uint64_t *keys,
+                   int64_t *key_bounds);
 
 /* fastText's bucket of each n-gram of `shortest` to `longest` characters. Word i is the UTF-8 from
    text[bounds[i]] up to text[bounds[i + 1]], with its "<" and ">". Writes count + 1 bounds of the

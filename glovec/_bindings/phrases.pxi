@@ -20,7 +20,7 @@ cdef extern from "text/phrases/phrases.h" nogil:
     gv_status gv_grams_add(gv_grams *, const gv_gram *, int64_t)
     void gv_grams_find(const gv_grams *, gv_gram *, int64_t)
     void gv_count_ids(const int32_t *, int64_t, int64_t *, int64_t, int)
-    void gv_count_company(const int32_t *, int64_t, int64_t *, int)
+    void gv_count_contexts(const int32_t *, int64_t, int64_t *, int)
     gv_status gv_sketch_grams(gv_selection *, const int32_t *, int64_t, int, uint16_t *)
     gv_status gv_count_grams(gv_selection *, const int32_t *, int64_t, int, gv_grams *)
 
@@ -44,10 +44,10 @@ def count_ids(const int32_t[::1] ids, int64_t[:, ::1] tables):
         gv_count_ids(&ids[0], ids.shape[0], &tables[0, 0], tables.shape[1], <int>tables.shape[0])
 
 
-def count_company(const int32_t[::1] ids, int64_t[:, :, :, ::1] tables):
+def count_contexts(const int32_t[::1] ids, int64_t[:, :, :, ::1] tables):
     require(tables.shape[0] > 0 and tables.shape[1] == 2 and tables.shape[2] == tables.shape[3] == GV_CLASSES)
     with nogil:
-        gv_count_company(&ids[0], ids.shape[0], &tables[0, 0, 0, 0], <int>tables.shape[0])
+        gv_count_contexts(&ids[0], ids.shape[0], &tables[0, 0, 0, 0], <int>tables.shape[0])
 
 
 cdef class Grams:

@@ -22,20 +22,6 @@ cdef extern from "search/search.h" nogil:
         int64_t count
     gv_status gv_bm25(const gv_documents *, const gv_query *, int, float *)
 
-cdef extern from "search/search_terms.h" nogil:
-    enum:
-        GV_STEMS
-    ctypedef struct gv_terms:
-        const uint8_t *text
-        const int64_t *bounds
-        int32_t count
-        uint64_t *outlines
-        int32_t *by_stem
-        int32_t *stem_bounds
-    void gv_outline_terms(const gv_terms *)
-    int64_t gv_near_terms(const gv_terms *, const uint8_t *, int64_t, int, int32_t *)
-    int64_t gv_forms_of_word(const gv_terms *, const uint8_t *, int64_t, int, float, int32_t *, float *)
-
 ZERO_CODE = GV_ZERO_CODE
 
 
@@ -69,37 +55,3 @@ def bm25(const float[::1] lengths, float base, float slope, const int32_t[::1] r
     with nogil:
         status = gv_bm25(&documents, &query, threads, &scores[0])
     check(status)
-
-
-@cython.final
-cdef class Spellings:
-    cdef gv_terms terms
-    cdef object held
-
-    def __cinit__(self, const uint8_t[::1] text, const int64_t[::1] bounds):
-        require_bounds(bounds, text.shape[0], 1)
-        cdef int32_t count = len(bounds) - 1
-        cdef uint64_t[::1] outlines = np.empty(count, np.uint64)
-        cdef int32_t[::1] by_stem = np.empty(count, np.int32), stem_bounds = np.empty(GV_STEMS + 1, np.int32)
-        self.held = text, bounds, outlines, by_stem, stem_bounds
-        self.terms = gv_terms(&text[0], &bounds[0], count, &outlines[0], &by_stem[0], &stem_bounds[0])
-        with nogil:
-            gv_outline_terms(&self.terms)
-
-    def near(self, const uint8_t[::1] word, int most):
-        result = np.empty(self.terms.count, np.int32)
-        cdef int32_t[::1] ids = result
-        cdef int64_t found
-        with nogil:
-            found = gv_near_terms(&self.terms, &word[0], word.shape[0], most, &ids[0])
-        return result[:found].copy()
-
-    def forms(self, const uint8_t[::1] word, int longest_ending, float least_share):
-        result = np.empty(self.terms.count, np.int32), np.empty(self.terms.count, np.float32)
-        cdef int32_t[::1] ids = result[0]
-        cdef float[::1] shares = result[1]
-        cdef int64_t found
-        with nogil:
-            found = gv_forms_of_word(
-                &self.terms, &word[0], word.shape[0], longest_ending, least_share, &ids[0], &shares[0])
-        return result[0][:found].copy(), result[1][:found].copy()

@@ -1,4 +1,4 @@
-from glovec._types import Array, Buffer
+from glovec._types import Array
 
 ZERO_CODE: int
 
@@ -18,10 +18,3 @@ def bm25(
     scores: Array,
 ) -> None:
     """Term t has the postings from starts[t] to stops[t], and word w the terms from word_bounds[w] on."""
-
-class Spellings:
-    """Packed words, ready to be compared by their characters."""
-
-    def __init__(self, text: Buffer, bounds: Array) -> None: ...
-    def near(self, word: Buffer, most: int) -> Array: ...
-    def forms(self, word: Buffer, longest_ending: int, least_share: float) -> tuple[Array, Array]: ...

@@ -61,10 +61,10 @@ def respell(const uint8_t[::1] text, const uint32_t[::1] letters, bint keep_case
             length = gv_tidy(&characters, &text[0], text.shape[0], out)
         else:
             length = gv_lower(&characters, &text[0], text.shape[0], words_only, out)
-    return (<char *>out)[:length].decode("utf-8")
+    return (<char *>out)[:length].decode("utf-8", "surrogatepass")
 
 
-def look_up(Table table, const uint8_t[::1] text, const int64_t[::1] bounds, int rule,
+def look_up(WordTable table, const uint8_t[::1] text, const int64_t[::1] bounds, int rule,
             bint forgiving, const uint32_t[::1] letters, bint keep_unknown, int threads):
     require_bounds(bounds, text.shape[0], 1)
     cdef gv_letters characters = to_letters(letters, forgiving or rule == GV_WORDS)
@@ -124,7 +124,7 @@ cdef bint all_below(const int32_t *ids, int64_t count, uint32_t size) noexcept n
 
 @cython.final
 cdef class Embedder:
-    cdef Table table
+    cdef WordTable table
     cdef const uint32_t[::1] letters
     cdef const float[:, ::1] vectors
     cdef const float[::1] weights
@@ -134,7 +134,7 @@ cdef class Embedder:
     cdef int rule
     cdef bint forgiving, needs_all
 
-    def __cinit__(self, Table table, int rule, bint forgiving, letters, bint needs_all, str kernel,
+    def __cinit__(self, WordTable table, int rule, bint forgiving, letters, bint needs_all, str kernel,
                   vectors, weights, int64_t dim):
         self.table, self.rule, self.forgiving, self.needs_all = table, rule, forgiving, needs_all
         self.letters, self.vectors, self.weights = letters, vectors, weights

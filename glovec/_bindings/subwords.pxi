@@ -1,14 +1,7 @@
 cdef extern from "vectors/subwords.h" nogil:
     enum:
-        GV_FIT_COLUMNS, GV_MAX_SPELLING
-    ctypedef enum gv_key_kind:
-        GV_NGRAMS, GV_PREFIXES, GV_PATTERNS, GV_SLIPS_OF_ORDER, GV_SLIPS_OF_CHARACTER
-    ctypedef struct gv_spellings:
-        const uint32_t *codes
-        const int64_t *bounds
-        int64_t count
-    int64_t gv_most_keys(int64_t, int64_t)
-    void gv_spelling_keys(const gv_spellings *, gv_key_kind, uint64_t *, int64_t *)
+        GV_FIT_COLUMNS, GV_MAX_SPELLING, GV_KEYS_PER_CHARACTER
+    void gv_ngram_keys(const uint32_t *, const int64_t *, int64_t, uint64_t *, int64_t *)
     void gv_fasttext_buckets(const uint8_t *, const int64_t *, int64_t, int, int, int32_t, int32_t *,
                              int64_t *)
     ctypedef struct gv_ngram_fit:
@@ -23,21 +16,32 @@ cdef extern from "vectors/subwords.h" nogil:
         int64_t visits
     gv_status gv_fit_ngrams(const gv_ngram_fit *, int64_t, int64_t, int, float *)
 
-NGRAMS, PREFIXES, PATTERNS = <int>GV_NGRAMS, <int>GV_PREFIXES, <int>GV_PATTERNS
-SLIPS_OF_ORDER, SLIPS_OF_CHARACTER = <int>GV_SLIPS_OF_ORDER, <int>GV_SLIPS_OF_CHARACTER
+cdef extern from "vectors/top_k.h" nogil:
+    ctypedef struct gv_scored:
+        float score
+        int64_t row
+    void gv_top_k(const float *, int64_t, int64_t, int64_t, gv_scored *)
+
 FIT_COLUMNS, MAX_SPELLING = GV_FIT_COLUMNS, GV_MAX_SPELLING
 
 
-def spelling_keys(const uint32_t[::1] codes, const int64_t[::1] bounds, int kind):
-    require_bounds(bounds, codes.shape[0], 0)
-    cdef gv_spellings words = gv_spellings(&codes[0], &bounds[0], bounds.shape[0] - 1)
-    room = gv_most_keys(words.count, codes.shape[0])
-    result = np.empty(room, np.uint64), np.empty(words.count + 1, np.int64)
-    cdef uint64_t[::1] keys = result[0]
-    cdef int64_t[::1] key_bounds = result[1]
+def top_k(const float[:, ::1] scores, int64_t first_row, int64_t k, gv_scored[:, ::1] best):
+    require(first_row >= 0 and k >= 0 and scores.shape[0] <= best.shape[0])
+    require(min(k, first_row + scores.shape[1]) <= best.shape[1])
+    cdef Py_ssize_t i
     with nogil:
-        gv_spelling_keys(&words, <gv_key_kind>kind, &keys[0], &key_bounds[0])
-    return result[0][:key_bounds[words.count]], result[1]
+        for i in range(scores.shape[0]):
+            gv_top_k(&scores[i, 0], scores.shape[1], first_row, k, &best[i, 0])
+
+
+def ngram_keys(const uint32_t[::1] codes, const int64_t[::1] bounds):
+    require_bounds(bounds, codes.shape[0], 0)
+    cdef int64_t count = bounds.shape[0] - 1
+    cdef uint64_t[::1] keys = np.empty(GV_KEYS_PER_CHARACTER * (codes.shape[0] + count), np.uint64)
+    cdef int64_t[::1] key_bounds = np.empty(count + 1, np.int64)
+    with nogil:
+        gv_ngram_keys(&codes[0], &bounds[0], count, &keys[0], &key_bounds[0])
+    return np.asarray(keys)[:key_bounds[count]], np.asarray(key_bounds)
 
 
 def fasttext_buckets(const uint8_t[::1] text, const int64_t[::1] bounds, int shortest, int longest,

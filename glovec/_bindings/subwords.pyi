@@ -1,14 +1,10 @@
 from glovec._types import Array, Buffer
 
-NGRAMS: int
-PREFIXES: int
-PATTERNS: int
-SLIPS_OF_ORDER: int
-SLIPS_OF_CHARACTER: int
 FIT_COLUMNS: int
 MAX_SPELLING: int
 
-def spelling_keys(codes: Array, bounds: Array, kind: int) -> tuple[Array, Array]:
+def top_k(scores: Array, first_row: int, k: int, best: Array) -> None: ...
+def ngram_keys(codes: Array, bounds: Array) -> tuple[Array, Array]:
     """The keys, and each word's bounds among them."""
 
 def fasttext_buckets(

@@ -41,6 +41,22 @@ cdef extern from "text/tokens.h" nogil:
                           gv_unknowns, int, int32_t *, int64_t *)
     int64_t gv_renumber(const int32_t *, int64_t, const int32_t *, int64_t, int, int32_t *)
 
+cdef extern from "text/similar_words.h" nogil:
+    enum:
+        GV_GROUPINGS, GV_GROUPS
+    ctypedef struct gv_word_list:
+        const uint8_t *text
+        const int64_t *bounds
+        int32_t count
+        uint8_t *lengths
+        uint64_t *letter_sets
+        int32_t *grouped
+        int32_t *group_bounds
+    void gv_group_words(const gv_word_list *)
+    int64_t gv_near_words(const gv_word_list *, const uint8_t *, int64_t, int, float, int32_t *, float *)
+    int64_t gv_word_forms(const gv_word_list *, const uint8_t *, int64_t, int, int, int32_t, int32_t *,
+                          int32_t *)
+
 DROP, LEARN, KEEP_PLACE = <int>GV_DROP, <int>GV_LEARN, <int>GV_KEEP_PLACE
 PACKED, WHITESPACE, WORDS = <int>GV_PACKED, <int>GV_WHITESPACE, <int>GV_WORDS
 TOKEN_END, BREAK, MAX_TOKEN_BYTES = GV_TOKEN_END, GV_BREAK, GV_MAX_TOKEN_BYTES
@@ -147,7 +163,7 @@ cdef class PackedWords:
         return packer.data[:packer.length] if packer.length else b""
 
 
-cdef class Table:
+cdef class WordTable:
     cdef gv_tokenizer state
 
     def __dealloc__(self):
@@ -220,6 +236,42 @@ cdef class Table:
                                  <gv_unknowns>unknowns, threads, &ids[0], &count)
         check(status)
         return count
+
+
+Table = WordTable
+
+
+@cython.final
+cdef class WordList:
+    cdef gv_word_list words
+    cdef object held
+    cdef readonly object lengths
+
+    def __cinit__(self, const uint8_t[::1] text, const int64_t[::1] bounds):
+        require_bounds(bounds, text.shape[0], 1)
+        require(GV_GROUPINGS * bounds.shape[0] < 2**31)
+        cdef int32_t count = len(bounds) - 1
+        cdef uint8_t[::1] lengths = np.empty(count, np.uint8)
+        cdef uint64_t[::1] sets = np.empty(count, np.uint64)
+        cdef int32_t[::1] grouped = np.empty(GV_GROUPINGS * count, np.int32)
+        cdef int32_t[::1] ends = np.zeros(GV_GROUPINGS * GV_GROUPS + 1, np.int32)
+        self.held, self.lengths = (text, bounds, sets, grouped, ends), np.asarray(lengths)
+        self.words = gv_word_list(&text[0], &bounds[0], count, &lengths[0], &sets[0], &grouped[0], &ends[0])
+        with nogil:
+            gv_group_words(&self.words)
+
+    def near(self, bytes word, int edits, float stray):
+        room = np.empty(self.words.count, np.int32), np.empty(self.words.count, np.float32)
+        cdef int32_t[::1] ids = room[0]
+        cdef float[::1] likelihoods = room[1]
+        found = gv_near_words(&self.words, word, len(word), edits, stray, &ids[0], &likelihoods[0])
+        return room[0][:found].copy(), room[1][:found].copy()
+
+    def forms(self, bytes word, int shortest, int ending, int32_t most):
+        room = np.empty((2, self.words.count), np.int32)
+        cdef int32_t[:, ::1] out = room
+        found = gv_word_forms(&self.words, word, len(word), shortest, ending, most, &out[0, 0], &out[1, 0])
+        return room[0, :found].copy(), room[1, :found].copy()
 
 
 def renumber(const int32_t[::1] ids, const int32_t[::1] new_ids, int32_t[::1] out, int threads):

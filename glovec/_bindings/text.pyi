@@ -27,7 +27,7 @@ class PackedWords:
 
     def pick(self, rows: Array) -> bytes: ...
 
-class Table:
+class WordTable:
     """Numbered, counted words. One thread at a time may change it."""
 
     @property
@@ -43,5 +43,12 @@ class Table:
     def tokenize(
         self, text: Buffer, rule: int, letters: Array | None, unknowns: int, threads: int, ids: Array
     ) -> int: ...
+
+class WordList:
+    lengths: Array
+
+    def __init__(self, text: Buffer, bounds: Array) -> None: ...
+    def near(self, word: bytes, edits: int, stray: float) -> tuple[Array, Array]: ...
+    def forms(self, word: bytes, shortest: int, ending: int, most: int) -> tuple[Array, Array]: ...
 
 def renumber(ids: Array, new_ids: Array, out: Array, threads: int) -> int: ...

@@ -8,8 +8,8 @@ import numpy as np
 
 from glovec._aliases import exported
 from glovec._evaluation.analogies import read_analogies
+from glovec._evaluation.matching import WordMatcher
 from glovec._evaluation.pairs import read_sentence_pairs, read_word_pairs
-from glovec._evaluation.spellings import Spellings
 from glovec._sentences.sif import SIF, model_of
 from glovec._text.word_lists import index_of
 from glovec._types import Array, PathLike
@@ -130,19 +130,19 @@ def evaluate_analogies(
     Accuracy(correct=1, answered=1, total=2)
     """
     sections = read_analogies(path, encoding)
-    spellings = Spellings(vectors, restrict_vocab, case_insensitive)
+    matcher = WordMatcher(vectors, restrict_vocab, case_insensitive)
     words = [word for section in sections.values() for question in section for word in question]
     distinct = list(dict.fromkeys(words))
     places = np.array(list(map(index_of(distinct).__getitem__, words))).reshape(-1, 4)
-    rows = spellings.rows(distinct)
-    matrix, found = spellings.vectors(distinct, rows)
+    rows = matcher.rows(distinct)
+    matrix, found = matcher.vectors(distinct, rows)
     answered = found[places].all(axis=1) & (rows[places[:, 3]] >= 0)
     correct = np.zeros(len(places), bool)
     if answered.any():
         a, b, c, d = places[answered].T
         units = unit(matrix)
         given = rows[places[answered, :3]]
-        correct[answered] = _answers(vectors, spellings, units[b] - units[a] + units[c], given) == rows[d]
+        correct[answered] = _answers(vectors, matcher, units[b] - units[a] + units[c], given) == rows[d]
     ends = np.cumsum([len(section) for section in sections.values()])[:-1]
     by_section = {
         name: Accuracy(int(right.sum()), int(known.sum()), len(known))
@@ -153,9 +153,9 @@ def evaluate_analogies(
     return Accuracy(int(correct.sum()), int(answered.sum()), len(places), by_section)
 
 
-def _answers(vectors: WordVectors, spellings: Spellings, queries: Array, given: Array) -> Array:
+def _answers(vectors: WordVectors, matcher: WordMatcher, queries: Array, given: Array) -> Array:
     """The word nearest to each query, apart from all spellings of the rows `given` with it."""
-    first_rows = spellings.rows(spellings.words)
+    first_rows = matcher.rows(matcher.words)
     same_word: dict[int, list[int]] = {}
     for row in np.flatnonzero(np.isin(first_rows, given)).tolist():
         same_word.setdefault(first_rows[row], []).append(row)
@@ -223,12 +223,10 @@ def evaluate_word_pairs(
     (1.0, 0.75)
     """
     pairs = read_word_pairs(path, encoding, score_column)
-    spellings = Spellings(vectors, restrict_vocab, case_insensitive)
-    (left, has_left), (right, has_right) = (
-        spellings.vectors(words, spellings.rows(words, exact_first=True))
-        for words in (pairs.lefts, pairs.rights)
-    )
-    known = has_left & has_right
+    matcher = WordMatcher(vectors, restrict_vocab, case_insensitive)
+    words = pairs.lefts + pairs.rights
+    matrix, has_vector = matcher.vectors(words, matcher.rows(words, exact_first=True))
+    (left, right), known = np.split(matrix, 2), has_vector.reshape(2, -1).all(axis=0)
     found = cosines(left[known], right[known])
     return _correlation(found, np.array(pairs.scores)[known], float(known.mean()), pairs.unscored)
 

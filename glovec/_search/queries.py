@@ -1,7 +1,6 @@
 """Works out which terms stand for each word of a query: its other forms, and what a typo meant."""
 
 import functools
-import re
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +9,10 @@ from glovec._search.collection import Collection
 from glovec._search.meaning import Meaning
 from glovec._search.splitting import split
 from glovec._search.terms import Terms
+from glovec._text.similar_words import STRAY_LIKELIHOOD
 from glovec._types import Array
 
 LETTERS_FOR_EDITS = (3, 8)  # that a word needs before it may hold one slip, and two
-STRAY_LETTER_ODDS = 0.1  # against a slip that drops, doubles or swaps, since any of many letters may stray in
 # A term in so few documents may be their own typo, if a term one slip away is this much more common.
 RARE_HOLDERS, COMMONER_BY, DOUBTED_WEIGHT = 2, 10, 0.5
 LEAST_SHARED = 0.6  # of the letters of two forms of a word
@@ -45,7 +44,7 @@ class Interpreter:
         words = split(text)
         clauses = [clause for word in words for clause in self._word(word)[0]]
         if mended := {word: meant for word in words if (meant := self._word(word)[1])}:
-            text = re.sub(r"[^\W_]+", lambda found: mended.get(found[0].lower(), found[0]), text)
+            text = " ".join(_mended(token, mended) for token in text.split())
         # A model's subwords would make a vector of any gibberish.
         return Query(clauses, text if clauses or self._meaning.knows(text) else "")
 
@@ -69,11 +68,10 @@ class Interpreter:
         if holders > RARE_HOLDERS or (not holders and self._meaning.knows(word)):
             return None
         # One wrong letter in three makes another word.
-        stray_odds = STRAY_LETTER_ODDS if len(word) > LETTERS_FOR_EDITS[0] else 0
+        stray_odds = STRAY_LIKELIHOOD if len(word) > LETTERS_FOR_EDITS[0] else 0
         for edits in range(1, min(most, 1 if holders else most) + 1):
-            terms = self._terms.near(word, edits)
-            odds = [1 if set(word) <= set(self._terms[term]) else stray_odds for term in terms.tolist()]
-            chances = self._collection.holders(terms) * np.array(odds)
+            terms, likelihoods = self._terms.near(word, edits, stray_odds)
+            chances = self._collection.holders(terms) * np.minimum(likelihoods, 1)
             if chances.max(initial=0) > COMMONER_BY * holders:
                 return int(terms[chances.argmax()])
         return None
@@ -89,6 +87,11 @@ class Interpreter:
                 forms = Clause(terms[order], shares[order], float(shares @ counts), weight - exact_weight)
                 return [forms, _exact(term, holders, exact_weight)] if holders else [forms]
         return [_exact(term, holders, weight)] if holders else []
+
+
+def _mended(token: str, mended: dict[str, str]) -> str:
+    words = split(token)
+    return " ".join(map(mended.get, words, words)) if mended.keys() & words else token
 
 
 def _exact(term: int, holders: int, weight: float) -> Clause:

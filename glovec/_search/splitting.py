@@ -2,13 +2,11 @@
 
 import operator
 import re
-import unicodedata
 
 import numpy as np
 
 from glovec import _core
-from glovec._text.spelling import composed, letters
-from glovec._text.tokenizers import tokens_of
+from glovec._text.spelling import Level, compose_utf8, letters, normalize, words_in
 from glovec._types import Array
 
 # Thai, Lao, Myanmar, Khmer, kana, ideographs and Hangul: scripts in which spaces do not end each word.
@@ -31,13 +29,13 @@ def spaced(text: str) -> str:
     Where words are not marked, each character and each pair of neighbours stands for one.
     """
     if not text.isascii():
-        text = UNSPACED.sub(_characters_and_pairs, unicodedata.normalize("NFKC", text))
+        text = UNSPACED.sub(_characters_and_pairs, normalize(text, Level.COMPATIBLE))
     return text.replace("\n", " ").replace("\r", " ")
 
 
-def numbered(texts: list[str], table: _core.Table, threads: int) -> tuple[Array, Array]:
+def numbered(texts: list[str], table: _core.WordTable, threads: int) -> tuple[Array, Array]:
     """For each token, its id in the table, which learns the new ones, and the place of its text."""
-    lines = composed("\n".join([*map(spaced, texts), ""]).encode())
+    lines = compose_utf8("\n".join([*map(spaced, texts), ""]).encode())
     ids = np.empty(len(lines), np.int32)
     ids = ids[: table.tokenize(lines, _core.WORDS, letters(), True, threads, ids)]
     is_token = ids != _core.BREAK
@@ -45,4 +43,4 @@ def numbered(texts: list[str], table: _core.Table, threads: int) -> tuple[Array,
 
 
 def split(text: str) -> list[str]:
-    return tokens_of(spaced(text), "words")
+    return words_in(spaced(text))

@@ -62,7 +62,7 @@ def _tokenizer(vectors: WordVectors, name: str) -> tuple[list[int], Json]:
     if name == "whitespace":
         steps, pattern = [_replace(r"[ \t\r\n]+", " ")], tokenizers.TOKEN
     else:
-        rows = spelling.tidier_spellings(vectors.index_to_key) | rows
+        rows = spelling.aliases(vectors.index_to_key) | rows
         singles = rows.keys() - set(map(joined, vectors.phrases)) if name == "auto" else ()
         added, has_punctuation = _irregular(sorted(singles))
         # If no word has punctuation, a phrase is found across any of it, as in training.
@@ -86,7 +86,7 @@ def _irregular(words: list[str]) -> tuple[dict[str, bool], bool]:
     for word in words:
         if re.fullmatch("[a-z0-9]+", word) or not re.fullmatch(tokenizers.TOKEN, word):
             continue
-        runs, lower = tokenizers.tokens_of(word, "words"), spelling.respelt(word)
+        runs, lower = spelling.words_in(word), spelling.normalize(word)
         has_punctuation |= runs != [lower]
         if runs and runs != [word]:
             added[word] = word == lower
@@ -94,7 +94,7 @@ def _irregular(words: list[str]) -> tuple[dict[str, bool], bool]:
 
 
 def _lower_case() -> list[Json]:
-    """As `spelling.respelt` does it."""
+    """As `spelling.normalize` does it."""
     invisible = "".join(rf"\x{{{first:X}}}-\x{{{last:X}}}" for first, last in spelling.INVISIBLE)
     return [
         {"type": "NFC"},

@@ -37,8 +37,11 @@ class _Found(NamedTuple):
         return cls(np.concatenate(ids), np.cumsum(lengths, dtype=np.int64), sum(unknown), b"".join(words))
 
 
-class Reader:
-    """Its table holds the vocabulary, then the phrases' words that have no row, then other spellings."""
+class RowFinder:
+    """Cuts sentences into words, and finds the row of each among the vectors.
+
+    Its table numbers the vocabulary, then the words of phrases that have no row, then other spellings.
+    """
 
     def __init__(self, vectors: WordVectors, tokenizer: Tokenizer) -> None:
         if tokenizer == "auto" and vectors.tokenizer not in (None, *tokenizers.RULES):
@@ -54,8 +57,8 @@ class Reader:
         # The table has no place for an empty word. No token is a lone space, nor this long.
         self._table = table_of(word or " " * (_core.MAX_TOKEN_BYTES + 1) for word in words)
         self._first_alias = len(words)
-        respells = tokenizer in ("auto", *tokenizers.RESPELLING)
-        self._aliased = _add_aliases(self._table, words) if respells else np.empty(0, np.int32)
+        normalizes = tokenizer in ("auto", *tokenizers.LOWER_CASING)
+        self._aliased = _add_aliases(self._table, words) if normalizes else np.empty(0, np.int32)
 
     def read(self, group: list[Any], threads: int) -> Batch:
         """Each of the sentences, which are one or more, is a str or a list of tokens."""
@@ -126,9 +129,12 @@ class Reader:
         return Batch(ids, bounds, len(lost), spelt_words, spelt_rows)
 
 
-def _add_aliases(table: _core.Table, words: list[str]) -> Array:
+Reader = RowFinder
+
+
+def _add_aliases(table: _core.WordTable, words: list[str]) -> Array:
     """Adds the spellings that the table lacks, and returns the row of each."""
-    aliases = spelling.tidier_spellings(words)
+    aliases = spelling.aliases(words)
     is_new = table.find(_core.pack(list(aliases), False)[0], len(aliases)) < 0
     new = list(itertools.compress(aliases, is_new))
     table.add(_core.pack(new, False)[0], np.zeros(len(new), np.int64))

@@ -1,5 +1,6 @@
-"""One spelling for words that are equal: composed, with nothing invisible, and in lower case."""
+"""Decides which spellings are one word. Training, look-ups, SIF, evaluation and search all ask here."""
 
+import enum
 import functools
 import unicodedata
 
@@ -34,6 +35,14 @@ CONJOINING_HANGUL = slice(0x1100, 0x1200)
 END_OF_IDEOGRAPHS = 0x34000  # no later character is part of a word
 
 
+class Level(enum.IntEnum):
+    """How much `normalize` disregards. Each level includes those before it."""
+
+    CASED = 1  # how accents are encoded, invisible characters, and the shapes of apostrophes and hyphens
+    LOWER = 2  # case
+    COMPATIBLE = 3  # Unicode's compatibility forms, such as ligatures and full-width letters
+
+
 @functools.cache
 def letters() -> Array:
     """The table that csrc/text/letters.h describes."""
@@ -60,8 +69,13 @@ def letters() -> Array:
     return table
 
 
-def composed(text: bytes) -> bytes:
-    """In Unicode's composed form (NFC), as the core's WORDS rule needs it."""
+def compose(text: str) -> str:
+    """In Unicode's composed form (NFC)."""
+    return unicodedata.normalize("NFC", text)
+
+
+def compose_utf8(text: bytes) -> bytes:
+    """Prepares text for the core's WORDS rule, which does the rest of `normalize`."""
     if not _core.may_compose(text, letters()):
         return text
     # Line by line, since the lines that are composed already then cost little.
@@ -69,18 +83,24 @@ def composed(text: bytes) -> bytes:
     return b"\n".join(line if line.isascii() else compose(line.decode()).encode() for line in lines)
 
 
-def compose(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
+def normalize(text: str, level: Level = Level.LOWER, *, words_only: bool = False) -> str:
+    """The one spelling of all the texts that are equal at this level. Line ends stay.
+
+    With `words_only`, all else that is no letter, mark or digit becomes a space.
+    """
+    if text.isascii() and not words_only:
+        return text.lower() if level >= Level.LOWER else text
+    text = unicodedata.normalize("NFKC", text) if level >= Level.COMPATIBLE else compose(text)
+    return _core.respell(text.encode(errors="surrogatepass"), letters(), level < Level.LOWER, words_only)
 
 
-def respelt(text: str, *, keep_case: bool = False, words_only: bool = False) -> str:
-    """With `words_only`, whatever lies outside words becomes spaces."""
-    return _core.respell(composed(text.encode()), letters(), keep_case, words_only)
+def words_in(text: str, level: Level = Level.LOWER) -> list[str]:
+    """The runs of letters, marks and digits, normalized. `level` is LOWER or above."""
+    return normalize(text, level, words_only=True).split()
 
 
-def tidier_spellings(words: list[str]) -> dict[str, int]:
-    """For the words that `respelt` changes though it keeps their case, the new spelling and their row."""
-    rows = [row for row, word in enumerate(words) if not word.isascii() and "\n" not in word]
-    spellings = respelt("".join(f"{words[row]}\n" for row in rows), keep_case=True).split("\n")[:-1]
-    pairs = reversed(list(zip(spellings, rows, strict=True)))  # so that the first of equal words wins
+def aliases(words: list[str]) -> dict[str, int]:
+    """Maps the CASED spelling of each word that is written in another way to the first such word's row."""
+    rows = [row for row, word in enumerate(words) if not word.isascii()]
+    pairs = ((normalize(words[row], Level.CASED), row) for row in reversed(rows))
     return {spelling: row for spelling, row in pairs if spelling.strip() and spelling != words[row]}

@@ -73,7 +73,7 @@ def _added_up(tallies: list[Tally], groups: range) -> tuple[_core.PackedWords, A
     if len(tallies) == 1:
         part = tallies[0].groups(groups)
         return _core.PackedWords(part.words.read()), part.counts.read()
-    table = _core.Table()
+    table = _core.WordTable()
     for tally in tallies:
         part = tally.groups(groups)
         table.add(part.words.read(), part.counts.read())

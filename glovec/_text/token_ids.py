@@ -15,7 +15,7 @@ from glovec._errors import warn
 from glovec._runtime.resources import Resources
 from glovec._runtime.storage import HUGE_PAGE_BYTES, Shelf, Stored, allocate
 from glovec._text.corpus import Chunk, Corpus
-from glovec._text.spelling import composed, letters
+from glovec._text.spelling import compose_utf8, letters
 from glovec._text.tallies import HASH_GROUPS, Frequent, Tally, WordChoice, frequent_words
 from glovec._types import Array
 
@@ -29,7 +29,7 @@ ROOM_SHARE, MAX_ROOM_IDS = 1 / 64, 1 << 22
 
 
 @dataclass
-class Segment:
+class CorpusSegment:
     """A stretch of the corpus, with ids of its own."""
 
     tally: Tally
@@ -37,7 +37,7 @@ class Segment:
     chunks: list[Stored]
 
 
-class _Room:
+class _IdBuffer:
     """Gathers the ids of chunks until there are enough to share among many threads."""
 
     def __init__(self, unknowns: int, resources: Resources) -> None:
@@ -45,9 +45,9 @@ class _Room:
         self._enough = min(resources.memory * ROOM_SHARE // 4, MAX_ROOM_IDS)
         self._ids, self._filled = np.empty(0, np.int32), 0
 
-    def add(self, chunk: Chunk, table: _core.Table) -> None:
+    def add(self, chunk: Chunk, table: _core.WordTable) -> None:
         is_prose = chunk.rule == _core.WORDS
-        text, characters = (composed(chunk.text), letters()) if is_prose else (chunk.text, None)
+        text, characters = (compose_utf8(chunk.text), letters()) if is_prose else (chunk.text, None)
         if len(self._ids) < self._filled + len(text):
             earlier = self._ids[: self._filled]
             self._ids = allocate(int(self._enough) + max(len(text), int(self._enough)), np.int32)
@@ -77,15 +77,15 @@ def _warn_of_long_tokens(count: int) -> None:
         warn(f"dropped {count:,} tokens longer than the limit of {_core.MAX_TOKEN_BYTES:,} bytes")
 
 
-def _scan(chunks: Iterable[Chunk], resources: Resources, *, keep_ids: bool) -> list[Segment]:
+def _scan(chunks: Iterable[Chunk], resources: Resources, *, keep_ids: bool) -> list[CorpusSegment]:
     shelf = Shelf(resources.memory * SHELF_SHARE, resources.temp_dir)
-    segments: list[Segment] = []
-    table, room, too_long = _core.Table(), _Room(_core.LEARN, resources), 0
+    segments: list[CorpusSegment] = []
+    table, room, too_long = _core.WordTable(), _IdBuffer(_core.LEARN, resources), 0
     kept: list[Stored] = []
     for chunk in chunks:
         if table.nbytes > resources.memory * TABLE_SHARE:
             segments.append(_shelve(table, [*kept, room.shelve(shelf)], shelf))
-            table, kept, too_long = _core.Table(), [], too_long + table.too_long
+            table, kept, too_long = _core.WordTable(), [], too_long + table.too_long
         room.add(chunk, table)
         if not keep_ids:
             room.take()
@@ -95,7 +95,7 @@ def _scan(chunks: Iterable[Chunk], resources: Resources, *, keep_ids: bool) -> l
     return [*segments, _shelve(table, [*kept, room.shelve(shelf)], shelf)]
 
 
-def _shelve(table: _core.Table, chunks: list[Stored], shelf: Shelf) -> Segment:
+def _shelve(table: _core.WordTable, chunks: list[Stored], shelf: Shelf) -> CorpusSegment:
     groups = table.hashes() % HASH_GROUPS
     order = np.argsort(groups, kind="stable").astype(np.int32)
     words = table.words(order)
@@ -104,18 +104,18 @@ def _shelve(table: _core.Table, chunks: list[Stored], shelf: Shelf) -> Segment:
     tally = Tally(shelf.put(words), shelf.put(table.counts()[order]), word_bounds, byte_bounds)
     del groups, words
     _core.trim_heap()
-    return Segment(tally, shelf.put(order), chunks)
+    return CorpusSegment(tally, shelf.put(order), chunks)
 
 
-def table_of(words: Iterable[str]) -> _core.Table:
+def table_of(words: Iterable[str]) -> _core.WordTable:
     """A table in which distinct words, none empty, have their positions as ids."""
-    table, listed = _core.Table(), list(words)
+    table, listed = _core.WordTable(), list(words)
     table.add(_core.pack(listed, False)[0], np.zeros(len(listed), np.int64))
     return table
 
 
 def _renumbered(
-    segments: list[Segment], vocabulary: _core.Table, keep_places: bool, threads: int
+    segments: list[CorpusSegment], vocabulary: _core.WordTable, keep_places: bool, threads: int
 ) -> Iterator[Array]:
     """The corpus in the vocabulary's ids. Empties `segments`, to free their memory as it goes."""
     while segments:
@@ -132,10 +132,10 @@ def _renumbered(
 
 
 def _looked_up(
-    chunks: Iterable[Chunk], vocabulary: _core.Table, keep_places: bool, resources: Resources
+    chunks: Iterable[Chunk], vocabulary: _core.WordTable, keep_places: bool, resources: Resources
 ) -> Iterator[Array]:
     """The corpus in the vocabulary's ids, straight from its text."""
-    room = _Room(_core.KEEP_PLACE if keep_places else _core.DROP, resources)
+    room = _IdBuffer(_core.KEEP_PLACE if keep_places else _core.DROP, resources)
     for chunk in chunks:
         room.add(chunk, vocabulary)
         yield room.take()
@@ -168,8 +168,8 @@ class TokenIds:
 
     def __init__(self, corpus: Corpus, resources: Resources, *, keep: bool) -> None:
         self._corpus, self._resources, self._keep = corpus, resources, keep
-        self._segments: list[Segment] = []
-        self._last: tuple[Numbering, _core.Table] | None = None
+        self._segments: list[CorpusSegment] = []
+        self._last: tuple[Numbering, _core.WordTable] | None = None
 
     def tallies(self) -> list[Tally]:
         segments = _scan(self._corpus.chunks(self._resources), self._resources, keep_ids=self._keep)

@@ -3,18 +3,17 @@
 import functools
 import pickle
 import re
-import unicodedata
 from collections.abc import Callable, Iterable
 
 from glovec import _core
 from glovec._errors import check_choice, import_extra, warn
-from glovec._text.spelling import respelt
+from glovec._text.spelling import normalize, words_in
 from glovec._types import Tokenizer
 
 NAMES = ("whitespace", "words", "unicode", "jieba")
 RULES = {"whitespace": _core.WHITESPACE, "words": _core.WORDS}
 CUSTOM = "custom"  # what files record for a callable, which they cannot hold
-RESPELLING = ("words", "unicode")
+LOWER_CASING = ("words", "unicode")
 TOKEN = r"[^ \t\r\n]+"  # of "whitespace"
 
 # A run of these is a clause. Thai and its neighbours take more characters to write a word.
@@ -69,23 +68,14 @@ def _jieba() -> Segmenter:
 @functools.cache
 def _icu() -> Segmenter:
     breaker, is_word = import_extra("icu4py.breakers", "icu").WordBreaker, re.compile(r"[^\W_]").search
-    return lambda document: list(filter(is_word, breaker(respelt(document), "root")))
+    return lambda document: list(filter(is_word, breaker(normalize(document), "root")))
 
 
 def tokens_of(text: str, tokenizer: Tokenizer) -> list[str]:
     """What training makes of one document."""
     if segment := segmenter_of(tokenizer):
         return [token for token in segment(text) if token.strip()]
-    return re.findall(TOKEN, respelt(text, words_only=True) if tokenizer == "words" else text)
-
-
-def forms_of(word: str, tokenizer: Tokenizer | None) -> list[str]:
-    """How vectors of this tokenizer may spell a word. The oldest only put it in lower case."""
-    if tokenizer not in RESPELLING:
-        return []
-    lower = word.lower()
-    forms = respelt(word.encode(errors="replace").decode()), lower, unicodedata.normalize("NFD", lower)
-    return list(dict.fromkeys(forms))
+    return words_in(text) if tokenizer == "words" else re.findall(TOKEN, text)
 
 
 def warn_if_untokenized(text: bytes, tokenizer: str) -> None:

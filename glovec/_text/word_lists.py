@@ -7,6 +7,8 @@ import numpy as np
 
 from glovec._aliases import exported
 from glovec._errors import shorten
+from glovec._text.similar_words import SimilarWords
+from glovec._text.spelling import normalize
 from glovec._types import Array
 
 SUGGESTION_CANDIDATES = 200_000
@@ -37,19 +39,11 @@ class UnknownWordError(KeyError):
         self._words = words or []
 
     def __str__(self) -> str:
-        import difflib
-
         word = str(self.args[0])
-        lower = word.lower()
-        candidates = [
-            other
-            for other in self._words[:SUGGESTION_CANDIDATES]
-            if abs(len(other) - len(word)) <= 2
-            and (other[:1].lower() == lower[:1] or other[-2:] == lower[-2:])
-        ]
-        near = [other for other in candidates if other.lower() == lower]
-        near += difflib.get_close_matches(lower[:100], candidates, cutoff=0.7)
-        hint = ", ".join(map(shorten, list(dict.fromkeys(near))[:3]))
+        known = SimilarWords.of(list(map(normalize, self._words[:SUGGESTION_CANDIDATES])))
+        near = (sorted(known.near(normalize(word), edits)[0]) for edits in range(min(len(word) // 3, 3) + 1))
+        rows = list(dict.fromkeys(row for some in near for row in some))
+        hint = ", ".join(shorten(self._words[row]) for row in rows[:3])
         return f"{shorten(word)} is not in the vocabulary" + (f"; did you mean {hint}?" if hint else "")
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -1,4 +1,4 @@
-"""The half of WordVectors that compares, with the names and results of gensim's KeyedVectors."""
+"""The methods of WordVectors that compare words, with the names and results of gensim's KeyedVectors."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, overload
@@ -14,7 +14,9 @@ Neighbours = list[tuple[str, float]]
 COSMUL_EPSILON = 1e-6  # Levy and Goldberg's guard against division by zero, at gensim's size
 
 
-class Query(NamedTuple):
+class Combination(NamedTuple):
+    """The weighted sum of a query's words and vectors."""
+
     direction: Array
     used: list[int]  # the rows of the words in it, which are no answer
 
@@ -211,13 +213,21 @@ class Comparisons(Lookups):
         listed = [queries] if isinstance(queries, str) else queries
         return _neighbours(list(map(self._query, listed)), self._searched(restrict_vocab, among), topn)
 
+    @overload
+    def most_similar_cosmul(
+        self, positive: Any = ..., negative: Any = ..., topn: int = ..., restrict_vocab: int | None = ...
+    ) -> Neighbours: ...
+    @overload
+    def most_similar_cosmul(
+        self, positive: Any = ..., negative: Any = ..., *, topn: None, restrict_vocab: int | None = ...
+    ) -> Array: ...
     def most_similar_cosmul(
         self,
         positive: Any = None,
         negative: Any = None,
         topn: int | None = 10,
         restrict_vocab: int | None = None,
-    ) -> Any:
+    ) -> Neighbours | Array:
         """`most_similar` by Levy and Goldberg's 3CosMul, which multiplies where that adds.
 
         With cosines shifted to run from 0 to 1, a word's score is the product of those with
@@ -258,7 +268,7 @@ class Comparisons(Lookups):
             return self.get_vector(term, norm=True), self.get_index(term, -1)
         return self._as_vector(term), -1
 
-    def _query(self, positive: Any, negative: Any = None) -> Query:
+    def _query(self, positive: Any, negative: Any = None) -> Combination:
         terms = [(term, 1.0) for term in as_terms(positive)] + [(term, -1.0) for term in as_terms(negative)]
         if not terms:
             raise ValueError("give at least one word or vector to compare with")
@@ -268,7 +278,7 @@ class Comparisons(Lookups):
             vector, row = self._vector_and_row(key)
             total += weight * vector
             used.append(row)
-        return Query(unit(total), [row for row in used if row >= 0])
+        return Combination(unit(total), [row for row in used if row >= 0])
 
     def _searched(
         self,
@@ -299,7 +309,7 @@ class Comparisons(Lookups):
         return Searched(words, vectors, inverse_norms(vectors), rows)
 
 
-def _neighbours(queries: list[Query], searched: Searched, topn: int) -> list[Neighbours]:
+def _neighbours(queries: list[Combination], searched: Searched, topn: int) -> list[Neighbours]:
     best = Best(len(queries), check_integer("topn", topn, 0))
     if topn and queries:
         directions = np.array([query.direction for query in queries])
@@ -307,7 +317,7 @@ def _neighbours(queries: list[Query], searched: Searched, topn: int) -> list[Nei
     return best.as_lists(searched.words)
 
 
-def _skipped(queries: list[Query], searched: Searched) -> Array:
+def _skipped(queries: list[Combination], searched: Searched) -> Array:
     """Pairs of a query and the place of one of its own words among the candidates."""
     rows, places = searched.rows, {row: list[int]() for query in queries for row in query.used}
     if isinstance(rows, range):

@@ -1,4 +1,4 @@
-"""The half of WordVectors that holds the rows and finds them."""
+"""The base class of WordVectors, which holds the rows and finds a word's."""
 
 import functools
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,12 +8,13 @@ import numpy as np
 
 from glovec._errors import check_choice, check_integer
 from glovec._text.phrases import joined
-from glovec._text.tokenizers import forms_of
+from glovec._text.spelling import Level, aliases, normalize
+from glovec._text.tokenizers import LOWER_CASING
 from glovec._text.word_lists import UnknownWordError, as_words, index_of
 from glovec._types import Array
 from glovec._vectors.contents import Contents
 from glovec._vectors.nearest import inverse_norms, unit
-from glovec._vectors.subwords.keys import folded, slices_of
+from glovec._vectors.subwords.keys import ngram_spellings, slices_of
 from glovec._vectors.subwords.relatives import Relatives
 from glovec._vectors.subwords.tables import NGrams
 
@@ -48,6 +49,10 @@ class Lookups:
     def key_to_index(self) -> dict[str, int]:
         """The row of each word."""
         return index_of(self.index_to_key)
+
+    @functools.cached_property
+    def _aliases(self) -> dict[str, int]:
+        return aliases(self.index_to_key)
 
     @functools.cached_property
     def _inverse_norms(self) -> Array:
@@ -170,8 +175,9 @@ def row_of(vectors: Lookups, key: Key) -> int | None:
     index = vectors.key_to_index
     if key in index:
         return index[key]
-    forms = (key, *forms_of(key, vectors.tokenizer))
-    return next((index[one] for form in forms for one in (form, _as_phrase(form)) if one in index), None)
+    normal = normalize(key, Level.LOWER if vectors.tokenizer in LOWER_CASING else Level.CASED)
+    forms = _as_phrase(key), normal, _as_phrase(normal)
+    return next((rows[form] for form in forms for rows in (index, vectors._aliases) if form in rows), None)
 
 
 def guess_rows(vectors: Lookups, words: list[str], threads: int = 1) -> tuple[Array, Array]:
@@ -181,7 +187,7 @@ def guess_rows(vectors: Lookups, words: list[str], threads: int = 1) -> tuple[Ar
         return rows, found
     for some in slices_of(words):
         if isinstance(vectors._subwords, NGrams):
-            spellings = folded(list(map(_as_phrase, words[some])))
+            spellings = ngram_spellings(list(map(_as_phrase, words[some])))
             guesses, found[some] = vectors._subwords.build(spellings, threads)
             rows[some] = vectors._relatives.refine(spellings, guesses)
         else:

@@ -1,15 +1,17 @@
 """Cosines, and the nearest rows of a matrix to many queries."""
 
+import sys
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from glovec import _core
 from glovec._types import Array
 
 QUERIES_AT_ONCE = 1024
 SCORES_AT_ONCE = 1 << 21
-LAST_ROW, NO_KEY = (1 << 32) - 1, np.int64(-(1 << 63))
+SCORED = np.dtype([("score", np.float32), ("row", np.int64)], align=True)  # the core's gv_scored
 
 
 def inverse_norms(rows: Array) -> Array:
@@ -32,88 +34,30 @@ def cosines(left: Array, right: Array) -> Array:
     return np.einsum("...i,...i->...", unit(left), unit(right))
 
 
-def _as_keys(scores: Array, rows: Array) -> Array:
-    """Integers that sort as the scores do, and among equal scores put the earlier row higher."""
-    bits = (scores + np.float32(0)).view(np.int32).astype(np.int64)  # adding 0 turns -0 into 0
-    return _flipped_if_negative(bits) << 32 | (LAST_ROW - rows)
-
-
-def _scores_in(keys: Array) -> Array:
-    scores = _flipped_if_negative(keys >> 32).astype(np.int32).view(np.float32)
-    return np.where(keys == NO_KEY, np.float32(-np.inf), scores)
-
-
-def _flipped_if_negative(bits: Array) -> Array:
-    return bits ^ (bits >> 31 & 0x7FFFFFFF)
-
-
-class _Candidates:
-    """For a group of queries. They are thinned only when they have doubled, so the cost is linear."""
-
-    def __init__(self, queries: int) -> None:
-        self._keys, self._width = [np.empty((queries, 0), np.int64)], 0
-        self._floors = np.full(queries, -np.inf, np.float32)
-
-    def offer(self, scores: Array, first_row: int, count: int) -> None:
-        floors, highest = self._floors, scores.max(axis=1)
-        if not self._width and scores.shape[1] > count:
-            last = highest if count == 1 else np.partition(scores, -count, axis=1)[:, -count]
-            floors = self._floors = np.nextafter(last, np.float32(-np.inf))
-        improved = np.flatnonzero(highest > floors)
-        if len(improved) < len(scores):
-            scores = scores[improved]
-        owners, columns = np.divmod(np.flatnonzero(scores > floors[improved, None]), scores.shape[1])
-        sizes = np.bincount(owners, minlength=len(improved))
-        places = np.arange(len(owners)) - (np.cumsum(sizes) - sizes)[owners]
-        keys = np.full((len(floors), sizes.max(initial=0)), NO_KEY)
-        keys[improved[owners], places] = _as_keys(scores[owners, columns], columns + first_row)
-        self._keys.append(keys)
-        self._width += keys.shape[1]
-        if self._width >= 2 * count:
-            self.thinned(count)
-
-    def thinned(self, count: int) -> Array:
-        """The best `count` keys of each query at most, in no order."""
-        keys = np.concatenate(self._keys, axis=1)
-        if keys.shape[1] > count:
-            keys.partition(-count, axis=1)
-            keys = keys[:, -count:].copy()
-            self._floors = _scores_in(keys[:, 0])
-        self._keys, self._width = [keys], keys.shape[1]
-        return keys
-
-
 class Best:
-    """For each query, the `count` highest scores so far and their rows. Offer the rows in order."""
+    """For each query, the `count` highest scores so far and their rows. Of equal ones, the earliest win."""
 
     def __init__(self, queries: int, count: int) -> None:
-        self._queries, self._count, self._offered = queries, count, 0
-        self._groups: dict[int, _Candidates] = {}
+        self._kept, self._count = np.empty((queries, 0), SCORED), min(count, sys.maxsize)
 
     def offer(self, scores: Array, first_row: int, first_query: int = 0) -> None:
-        if self._count and scores.size:
-            group = self._groups.setdefault(first_query, _Candidates(len(scores)))
-            group.offer(scores.astype(np.float32, copy=False), first_row, self._count)
-            self._offered = max(self._offered, first_row + scores.shape[1])
+        """`scores` has a line for each query from `first_query` on. Offer every row, in order from 0."""
+        if (more := min(self._count, first_row + scores.shape[1]) - self._kept.shape[1]) > 0:
+            earlier, self._kept = self._kept, np.empty(np.add(self._kept.shape, (0, more)), SCORED)
+            self._kept[:, :-more] = earlier
+        _core.top_k(
+            np.ascontiguousarray(scores, np.float32), first_row, self._count, self._kept[first_query:]
+        )
 
-    def _sorted_keys(self) -> Array:
-        keys = np.full((self._queries, min(self._count, self._offered)), NO_KEY)
-        for first, group in self._groups.items():
-            kept = group.thinned(self._count)
-            keys[first : first + len(kept), : kept.shape[1]] = kept
-        keys.sort(axis=1)
-        return keys[:, ::-1]
-
-    @property
-    def scores(self) -> Array:
-        """In falling order, and then -inf. There are no more columns than rows were offered."""
-        return _scores_in(self._sorted_keys())
+    def ranked(self) -> tuple[Array, Array]:
+        """The rows and the scores, best first. A row that was skipped is -1."""
+        rows, scores = self._kept["row"], self._kept["score"]
+        order = np.arange(len(rows))[:, None], np.lexsort((rows, -scores))
+        return np.where(scores > -np.inf, rows, -1)[order], scores[order]
 
     @property
     def rows(self) -> Array:
-        """The row of each of the `scores`, or -1."""
-        keys = self._sorted_keys()
-        return np.where(keys == NO_KEY, -1, LAST_ROW - (keys & LAST_ROW))
+        return self.ranked()[0]
 
     def search(
         self, queries: Array, matrix: Array, scales: Array, first_row: int = 0, skipped: Array | None = None
@@ -139,7 +83,7 @@ class Best:
     def as_lists(self, names: Sequence[str] | None = None) -> list[list[tuple[Any, float]]]:
         """Each query's rows, or the `names` of those rows, with their scores."""
         found = []
-        for rows, scores in zip(self.rows, self.scores, strict=True):
+        for rows, scores in zip(*self.ranked(), strict=True):
             kept = rows[rows >= 0].tolist()
             labels = kept if names is None else map(names.__getitem__, kept)
             found.append(list(zip(labels, scores.tolist(), strict=False)))

@@ -1,7 +1,7 @@
 """Finished word vectors: how they are made, stored and converted."""
 
 from collections.abc import Iterable
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -19,6 +19,9 @@ from glovec._vectors.formats import write_vectors
 from glovec._vectors.lookups import contents_of, guess_rows, inverse_norms_of, look_up, row_of
 from glovec._vectors.subwords.fitting import add_subwords
 from glovec._vectors.subwords.tables import Buckets
+
+if TYPE_CHECKING:
+    from gensim.models import KeyedVectors
 
 __all__ = ["WordVectors", "contents_of", "guess_rows", "inverse_norms_of", "look_up", "row_of", "vectors_of"]
 
@@ -166,7 +169,7 @@ class WordVectors(Comparisons):
         """
         write_vectors(path, contents_of(self), format, digits, dtype)
 
-    def to_gensim(self) -> Any:
+    def to_gensim(self) -> "KeyedVectors":
         """A copy of the words, vectors and counts as gensim's KeyedVectors, which has no subwords."""
         result = import_extra("gensim.models", "gensim").KeyedVectors(self.vector_size)
         result.index_to_key, result.key_to_index = list(self.index_to_key), dict(self.key_to_index)

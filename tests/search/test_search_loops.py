@@ -1,56 +1,8 @@
-import functools
-
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from glovec import _core
 from glovec._search.codes import Codes
-from glovec._search.terms import Terms
-
-WORDS = st.text("abcéя𐐨", min_size=1, max_size=9)
-
-
-@functools.cache
-def naive_edits(a, b):
-    if not a or not b:
-        return len(a + b)
-    ways = [naive_edits(a[1:], b) + 1, naive_edits(a, b[1:]) + 1, naive_edits(a[1:], b[1:]) + (a[0] != b[0])]
-    if len(a) > 1 and a[:2] == b[1::-1]:
-        ways.append(naive_edits(a[2:], b[2:]) + 1)
-    return min(ways)
-
-
-def terms_of(words):
-    terms = Terms()
-    terms.learn(words, 1)
-    return terms
-
-
-@given(st.lists(WORDS, unique=True, max_size=30), WORDS, st.integers(1, 2))
-def test_near_terms(words, word, most):
-    words = list(dict.fromkeys([*words, word[1::-1] + word[2:], word[1:] + "b"]))
-    expected = [term for term, other in enumerate(words) if naive_edits(word, other) <= most]
-    assert terms_of(words).near(word, most).tolist() == expected
-
-
-@given(st.lists(WORDS, max_size=30), WORDS)
-def test_forms(endings, word):
-    words, expected = list(dict.fromkeys(word[: len(end) % 7] + end for end in endings)), {}
-    for term, other in enumerate(words):
-        shared = max(size for size in range(len(word) + 1) if other.startswith(word[:size]))
-        longer = max(len(word), len(other))
-        if shared >= max(3, longer - 5, longer / 2):
-            expected[term] = shared / longer
-    terms, shares = terms_of(words).forms(word, 0.5)
-    assert dict(zip(terms.tolist(), shares.tolist(), strict=True)) == pytest.approx(expected)
-
-
-def test_very_long_words_are_like_no_other():
-    terms = terms_of(["a" * 70, "a" * 62])
-    assert terms.near("a" * 69, 2).size == terms.forms("a" * 69, 0.5)[0].size == 0
-    assert terms.near("a" * 61, 2).tolist() == terms.forms("a" * 61, 0.5)[0].tolist() == [1]
 
 
 @pytest.mark.parametrize(("count", "dim"), [(3, 1), (25_000, 100), (20, 3000)])

@@ -3,12 +3,14 @@ import pickle
 import re
 import sys
 import unicodedata
+from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glovec import SIF, GloVe, GlovecWarning, Vocabulary, load_vectors
+from glovec import SIF, GloVe, GlovecWarning, Vocabulary, WordVectors, evaluate_word_pairs, load_vectors
 from glovec._text import spelling, tokenizers
 
 INVISIBLE = "".join(chr(code) for first, last in spelling.INVISIBLE for code in range(first, last + 1))
@@ -44,13 +46,13 @@ def naive_words(text):
 )
 def test_equal_words_are_one_word(text, words):
     assert tally([text]) == collections.Counter(words.split())
-    assert tokenizers.tokens_of(text, "words") == words.split()
+    assert spelling.words_in(text) == words.split()
 
 
 def test_words_on_every_character():
     codes = (code for code in range(0x110000) if unicodedata.category(chr(code)) not in ("Cs", "Cn", "Co"))
     text = " ".join(f"{chr(code)}x{chr(code)}" for code in codes if chr(code) not in "Σ\u200c\u200d")
-    assert tokenizers.tokens_of(text, "words") == naive_words(text)
+    assert spelling.words_in(text) == naive_words(text)
 
 
 @given(st.text("aEiİ.’ \n\xe9\u0301\u0323\u0307\xad\ufe0f\u1112\u1161한Ⱥ\u212b", min_size=1))
@@ -91,11 +93,16 @@ def test_unicode_names_its_extra(monkeypatch):
 def test_clauses_taken_for_words_warn_and_words_do_not(text, tokenizer):
     with pytest.warns(GlovecWarning, match="tokenizer='unicode'"):
         tally([text] * 9, tokenizer)
-    words = tokenizers.tokens_of(text, "unicode")
+    words = tokenizers.segmenter_of("unicode")(text)
     assert set(tally([" ".join(words)] * 9, tokenizer)) == set(words)
 
 
-def test_forms_of_a_word():
-    assert tokenizers.forms_of("İzmir", "words") == ["izmir", "i\u0307zmir"]
-    assert tokenizers.forms_of("Caf\xe9++", "unicode") == ["caf\xe9++", "cafe\u0301++"]
-    assert tokenizers.forms_of("Wien", "whitespace") == tokenizers.forms_of("Wien", None) == []
+@pytest.mark.parametrize("known", ["izmir caf\xe9++ don't", "i\u0307zmir cafe\u0301++ don’t"])
+@pytest.mark.parametrize("tokenizer", ["words", "unicode", "whitespace", None])
+def test_look_ups_and_evaluation_find_equal_words(folder, known, tokenizer):
+    vectors = WordVectors(known.split(), np.eye(3), tokenizer=tokenizer)
+    for asked in (["izmir", "caf\xe9++", "don't"], ["iz\xadmir", "cafe\u0301++", "don’t"]):
+        assert list(map(vectors.get_index, asked)) == [0, 1, 2]
+    assert vectors.has_index_for("İzmir") == (tokenizer in ("words", "unicode"))
+    Path("pairs.txt").write_text("İzmir CAFE\u0301++ 1\nDon’t caf\xe9++ 2\n", "utf-8")
+    assert evaluate_word_pairs(vectors, "pairs.txt").coverage == 1

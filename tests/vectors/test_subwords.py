@@ -10,7 +10,7 @@ from gensim.models import FastText
 
 from glovec import UnknownWordError, WordVectors, _core, load_vectors
 from glovec._vectors.nearest import cosines
-from glovec._vectors.subwords import fitting, keys
+from glovec._vectors.subwords import constants, fitting, keys
 
 ENDINGS = ["", "ed", "ing", "ers", "able", "ness"]
 
@@ -46,7 +46,7 @@ def test_the_fit_against_a_dense_solver(rng, monkeypatch):
         "q",
     ]
     matrix, counts = rng.normal(size=(len(words), 19)).astype(np.float32), rng.integers(1, 200, len(words))
-    monkeypatch.setattr(fitting, "PASSES", 300)
+    monkeypatch.setattr(constants, "PASSES", 300)
     fitted = WordVectors(words, matrix, counts=counts).with_subwords()._subwords
 
     grams = sorted(set().union(*map(naive_ngrams, words)))
@@ -54,11 +54,11 @@ def test_the_fit_against_a_dense_solver(rng, monkeypatch):
     has = has[:, has.sum(axis=0) > 1]
     design = has / np.sqrt(np.maximum(has.sum(axis=1, keepdims=True), 1))
     units = matrix / np.linalg.norm(matrix, axis=1, keepdims=True)
-    weighted = design.T * (counts / (counts + fitting.HALF_WEIGHT_COUNT))
-    normal = weighted @ design + fitting.RIDGE * np.eye(has.shape[1])
+    weighted = design.T * (counts / (counts + constants.HALF_WEIGHT_COUNT))
+    normal = weighted @ design + constants.RIDGE * np.eye(has.shape[1])
     solution = np.linalg.solve(normal, weighted @ (units - units.mean(axis=0)))
     sharers = has.sum(axis=0)[:, None]
-    solution *= 1 + fitting.AFFIX_BOOST * sharers / (sharers + fitting.HALF_BOOST_WORDS)
+    solution *= 1 + constants.AFFIX_BOOST * sharers / (sharers + constants.HALF_BOOST_WORDS)
 
     assert fitted.rows.shape == solution.shape
     np.testing.assert_allclose(np.sort(fitted.rows, axis=0), np.sort(solution, axis=0), atol=1e-5)
@@ -67,8 +67,8 @@ def test_the_fit_against_a_dense_solver(rng, monkeypatch):
 
 
 def test_stored_keys_never_change():
-    assert keys.keys_of(["a"], _core.NGRAMS).values.tolist() == [0x2438BF1A06AE0019]
-    assert keys.keys_of(["中文", "かな", "한글"], _core.NGRAMS).sizes.tolist() == [5, 6, 5]
+    assert keys.keys_of(["a"]).values.tolist() == [0x2438BF1A06AE0019]
+    assert keys.keys_of(["中文", "かな", "한글"]).sizes.tolist() == [5, 6, 5]
 
 
 @pytest.mark.parametrize(
@@ -162,11 +162,11 @@ def test_the_same_bits_on_any_threads_budget_and_kernel(monkeypatch):
     assert not found._subwords.rows.flags.writeable  # it is mapped from a file
 
 
-def test_past_the_teachers_and_the_slices(monkeypatch):
+def test_past_the_training_words_and_the_slices(monkeypatch):
     words, truth = made_up_language()
     order = np.argsort(np.arange(len(words)) % 7 == 0, kind="stable")
     plain = WordVectors([words[row] for row in order], truth[order])
-    monkeypatch.setattr(fitting, "MOST_TEACHERS", 600)
+    monkeypatch.setattr(constants, "MOST_TRAINING_WORDS", 600)
     expected = plain.with_subwords()
     unknown = [word + "x" for word in words[:200]]
     guesses = expected[unknown]

@@ -181,7 +181,7 @@ def test_the_best_rows_against_a_sort(rng, monkeypatch, count):
         best.search(queries, matrix[start : start + 200], np.ones(200, np.float32), start)
     order = np.argsort(-(queries @ matrix.T), axis=1, kind="stable")[:, :count]
     np.testing.assert_array_equal(best.rows, order)
-    np.testing.assert_array_equal(best.scores, np.take_along_axis(queries @ matrix.T, order, axis=1))
+    np.testing.assert_array_equal(best.ranked()[1], np.take_along_axis(queries @ matrix.T, order, axis=1))
 
 
 def test_a_matrix_for_an_embedding_layer(rng):

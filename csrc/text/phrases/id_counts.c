@@ -17,7 +17,7 @@ static gv_status count_ids(void *context, int index, int thread) {
     return GV_OK;
 }
 
-static gv_status count_company(void *context, int index, int thread) {
+static gv_status count_contexts(void *context, int index, int thread) {
     enum { LAST = GV_CLASSES - 1 };
     const request job = *(request *)context;
     const int32_t *ids = job.ids;
@@ -39,7 +39,7 @@ void gv_count_ids(const int32_t *ids, int64_t count, int64_t *tables, int64_t si
     gv_parallel_for(count_ids, &job, job.shares, threads);
 }
 
-void gv_count_company(const int32_t *ids, int64_t count, int64_t *tables, int threads) {
+void gv_count_contexts(const int32_t *ids, int64_t count, int64_t *tables, int threads) {
     request job = {ids, GV_MAX(count - GV_REACH, 0), tables, 2 * GV_CLASSES * GV_CLASSES, 4 * threads};
-    gv_parallel_for(count_company, &job, job.shares, threads);
+    gv_parallel_for(count_contexts, &job, job.shares, threads);
 }

@@ -13,6 +13,6 @@ void gv_count_ids(const int32_t *ids, int64_t count, int64_t *tables, int64_t si
 
 /* A table is two matrices of GV_CLASSES squared, for the pairs of a document: neighbours, and then those
    3 to GV_REACH apart. Higher ids share the last class; negative ones end a document. */
-void gv_count_company(const int32_t *ids, int64_t count, int64_t *tables, int threads);
+void gv_count_contexts(const int32_t *ids, int64_t count, int64_t *tables, int threads);
 
 #endif

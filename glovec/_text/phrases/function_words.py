@@ -1,4 +1,4 @@
-"""Finds words such as "of" and "the" in any language, from the company that frequent words keep.
+"""Finds words such as "of" and "the" in any language, from the contexts of frequent words.
 
 A function word is frequent and short, stands next to rarer words, and says little about the words
 a few places away. No one sign is enough: in a bank's tickets, "card" is more frequent than "is".
@@ -16,10 +16,10 @@ from glovec._types import Array
 
 # The signs' weights, rounded from a logistic regression on model-labelled words of seven languages.
 FREQUENCY, RARE_NEIGHBOURS, TOPICALITY, LENGTH, BIAS = 1.0, 7.5, -1.5, -5.0, 3.0
-SURE, POSSIBLE = 1.0, -4.0
-BOND = 3.0
-OFTEN, MOSTLY, VERY_FREQUENT = 1 / 3, 2 / 3, 0.01
-TYPICAL_WORDS = 2000
+SURE, POSSIBLE = 1.0, -4.0  # the least scores of the two kinds of function word
+BOND = 3.0  # is taken from the score of a word that OFTEN stands beside one partner
+OFTEN, MOSTLY, VERY_FREQUENT = 1 / 3, 2 / 3, 0.01  # shares of a word's occurrences, and of all tokens
+TYPICAL_WORDS = 2000  # the first words, which give a language's usual word length
 
 
 class FunctionWords(NamedTuple):
@@ -29,16 +29,16 @@ class FunctionWords(NamedTuple):
     possible: Array
 
 
-def company(chunks: Iterator[Array], resources: Resources) -> Array:
+def context_counts(chunks: Iterator[Array], resources: Resources) -> Array:
     """Counts of neighbours, and of pairs further apart. The rarer words share the last row and column."""
     tables = thread_tables((2, _core.CLASSES, _core.CLASSES), resources)
     for ids in overlapping(chunks):
-        _core.count_company(ids, tables)
+        _core.count_contexts(ids, tables)
     return tables.sum(axis=0)
 
 
 def function_words(pairs: Array, words: list[str], counts: Array) -> FunctionWords:
-    """`pairs` is the corpus's `company`, and the words are in order of falling count."""
+    """`pairs` is the corpus's `context_counts`, and the words are in order of falling count."""
     size = min(len(words), _core.CLASSES - 1)
     near, far = pairs + pairs.transpose(0, 2, 1)
     log_shares = np.log(counts / counts.sum())

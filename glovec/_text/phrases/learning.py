@@ -10,7 +10,7 @@ import numpy as np
 from glovec import _core
 from glovec._runtime.resources import Resources
 from glovec._text.phrases import MAX_WORDS, NO_PHRASES, PhraseChoice, Phrases, joined
-from glovec._text.phrases.function_words import company, function_words
+from glovec._text.phrases.function_words import context_counts, function_words
 from glovec._text.phrases.grams import STAGE, frequent_grams, thread_tables
 from glovec._text.phrases.joining import add_words, grams_of, joined_ids
 from glovec._text.tallies import WordChoice, in_order
@@ -53,7 +53,7 @@ def _learn(
     numbering, tokens = Numbering(words, keeps_places=True), int(counts.sum())
     least = max(min_count, LEAST_COUNT, math.ceil(tokens * RAREST_SHARE))
     function = function_words(
-        functools.reduce(np.add, passes.map_ids(STAGE, numbering, company)), words, counts
+        functools.reduce(np.add, passes.map_ids(STAGE, numbering, context_counts)), words, counts
     )
     roles = np.where(function.sure, _core.INSIDE, _core.ANYWHERE).astype(np.uint8)
     roles[[not (word.isalnum() or any(map(str.isalnum, word))) for word in words]] = _core.NOWHERE
@@ -123,7 +123,7 @@ def _settle(
 
 
 def _least_count(counts: Array, choice: WordChoice) -> int:
-    """That which is sure of a place in the vocabulary."""
+    """The lowest count at which a word is sure of a place in the vocabulary."""
     if choice.max_size is None or len(counts) <= choice.max_size:
         return choice.min_count
     return max(choice.min_count, int(np.sort(counts)[-choice.max_size - 1]) + 1)

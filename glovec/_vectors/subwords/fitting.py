@@ -14,32 +14,26 @@ from glovec._runtime.storage import MappedFile, Shelf, Stored, write_array
 from glovec._types import Array, PathLike
 from glovec._vectors.contents import Contents, estimated_counts
 from glovec._vectors.nearest import inverse_norms, unit
-from glovec._vectors.subwords.keys import Ragged, bounds_of, folded, keys_of, ngram_ids, slices_of
+from glovec._vectors.subwords import constants
+from glovec._vectors.subwords.keys import Ragged, bounds_of, keys_of, ngram_ids, ngram_spellings, slices_of
 from glovec._vectors.subwords.tables import NGrams, predictions
-
-MOST_TEACHERS = 500_000  # the first words, to which the n-grams are fitted
-PASSES = 6
-RIDGE, HALF_WEIGHT_COUNT = 0.3, 10
-# An n-gram of many words is mostly an affix, whose meaning is surer than that of one word's stem.
-AFFIX_BOOST, HALF_BOOST_WORDS = 0.4, 50
-MOST_KEPT, HALF_KEPT_COUNT, PREDICTION_GAIN = 0.58, 20, 1.5
-HELD_OUT_EVERY, FULL_TRUST_CORRELATION = 10, 0.15
 
 
 def add_subwords(contents: Contents, resources: Resources) -> Contents:
     if contents.subwords is not None or not contents.words:
         return contents
     vectors, counts = contents.vectors, estimated_counts(contents)
-    keys, ids = _shared_ngrams(folded(contents.words))
+    keys, ids = _shared_ngrams(ngram_spellings(contents.words))
     regression = _Regression(vectors, ids, len(keys), counts)
-    borrowed = regression.trust() * (1 - MOST_KEPT * _share(counts, HALF_KEPT_COUNT)) * (ids.sizes > 0)
-    borrowed[MOST_TEACHERS:] /= 2  # a teacher's prediction is about half its own vector already
+    kept = constants.MOST_KEPT * _share(counts, constants.HALF_KEPT_COUNT)
+    borrowed = regression.trust() * (1 - kept) * (ids.sizes > 0)
+    borrowed[constants.MOST_TRAINING_WORDS :] /= 2  # a training word's prediction is half its own vector
     rows, blended = regression.solve(resources)
     scales, centre = regression.scales, regression.centre
     lengths = np.divide(1, scales, out=np.zeros_like(scales), where=scales > 0)
     for some in slices_of(vectors):
         own, share = unit(vectors[some]) - centre, borrowed[some, None]
-        mixed = unit((1 - share) * own + share * PREDICTION_GAIN * blended[some])
+        mixed = unit((1 - share) * own + share * constants.PREDICTION_GAIN * blended[some])
         blended[some] = unit(mixed * np.linalg.norm(own, axis=1)[:, None] + centre) * lengths[some, None]
     return contents._replace(vectors=blended, subwords=NGrams(rows, keys, centre, float(np.median(lengths))))
 
@@ -50,15 +44,15 @@ def _share(amounts: Array, half: float) -> Array:
 
 
 def _shared_keys(words: list[str]) -> Array:
-    keys = np.concatenate([keys_of(words[some], _core.NGRAMS).values for some in slices_of(words)])
+    keys = np.concatenate([keys_of(words[some]).values for some in slices_of(words)])
     keys.sort()
     repeats = keys[1:][keys[1:] == keys[:-1]]
     return repeats[np.append(True, repeats[1:] != repeats[:-1])[: len(repeats)]]
 
 
 def _shared_ngrams(words: list[str]) -> tuple[Array, Ragged]:
-    """The sorted keys of the n-grams that two or more teachers have, and every word's places among them."""
-    keys = _shared_keys(words[:MOST_TEACHERS])
+    """The sorted keys of the n-grams that training words share, and every word's places among them."""
+    keys = _shared_keys(words[: constants.MOST_TRAINING_WORDS])
     parts = [ngram_ids(keys, words[some]) for some in slices_of(words)]
     sizes = np.concatenate([part.sizes for part in parts])
     return keys, Ragged(np.concatenate([part.values for part in parts]), bounds_of(sizes))
@@ -71,18 +65,19 @@ class _Regression:
         self.ids, self.scales = ids, inverse_norms(vectors)
         total = sum(unit(vectors[some]).sum(axis=0, dtype=np.float64) for some in slices_of(vectors))
         self.centre = np.asarray(total / len(vectors), np.float32)
-        self._targets = vectors[:MOST_TEACHERS]
-        self._ridges = RIDGE / _share(counts[:MOST_TEACHERS], HALF_WEIGHT_COUNT)
+        self._targets = vectors[: constants.MOST_TRAINING_WORDS]
+        self._ridges = constants.RIDGE / _share(counts[: len(self._targets)], constants.HALF_WEIGHT_COUNT)
         sharers = np.zeros(ngrams, np.int64)
         np.add.at(sharers, ids.values[: ids.bounds[len(self._targets)]], 1)
-        self._boosts = 1 + AFFIX_BOOST * _share(sharers, HALF_BOOST_WORDS)
+        self._boosts = 1 + constants.AFFIX_BOOST * _share(sharers, constants.HALF_BOOST_WORDS)
         # In one fixed order the descent goes round in circles. RandomState's numbers never change.
-        teachers, random = np.flatnonzero(self.scales[:MOST_TEACHERS]), np.random.RandomState(0)
-        self._order = np.concatenate([random.permutation(teachers) for _ in range(PASSES)], dtype=np.int32)
+        trained, random = np.flatnonzero(self.scales[: len(self._targets)]), np.random.RandomState(0)
+        passes = [random.permutation(trained) for _ in range(constants.PASSES)]
+        self._order = np.concatenate(passes, dtype=np.int32)
 
     def _fit(self, columns: range, order: Array, threads: int) -> Array:
-        teachers, rows = len(self._targets), np.empty((len(self._boosts), len(columns)), np.float32)
-        ids, scales = (self.ids.values, self.ids.bounds[: teachers + 1]), self.scales[:teachers]
+        trained, rows = len(self._targets), np.empty((len(self._boosts), len(columns)), np.float32)
+        ids, scales = (self.ids.values, self.ids.bounds[: trained + 1]), self.scales[:trained]
         _core.fit_ngrams(
             *ids, self._targets, scales, self.centre, self._ridges, order, columns.start, threads, rows
         )
@@ -92,13 +87,13 @@ class _Regression:
         """From 0 to 1: whether spelling predicts words that were held out. For product ids it does not."""
         columns = range(min(_core.FIT_COLUMNS, len(self.centre)))
         early = self._order[: len(self._order) // 2]
-        rows = self._fit(columns, early[early % HELD_OUT_EVERY > 0], 1)
-        held_out = slice(0, len(self._targets), HELD_OUT_EVERY)
+        rows = self._fit(columns, early[early % constants.HELD_OUT_EVERY > 0], 1)
+        held_out = slice(0, len(self._targets), constants.HELD_OUT_EVERY)
         found = predictions(rows, self.ids, 1)[held_out]
         wanted = (unit(self._targets[held_out]) - self.centre)[:, : columns.stop]
         correlation = (unit(found.ravel()) * unit(wanted.ravel())).sum(dtype=np.float64)
         doubt = 1 / np.sqrt(max(int(np.count_nonzero(found)), 1))  # a few words get the benefit of it
-        return float(np.clip((correlation + doubt) / FULL_TRUST_CORRELATION, 0, 1))
+        return float(np.clip((correlation + doubt) / constants.FULL_TRUST_CORRELATION, 0, 1))
 
     def solve(self, resources: Resources) -> tuple[Array, Array]:
         """The n-grams' rows, and each word's prediction."""
@@ -121,10 +116,10 @@ class _Regression:
         return table.reshape(ngrams, dim), predicted
 
 
-def _plan(room: int, ngrams: int, teachers: int, dim: int, threads: int) -> tuple[int, int]:
+def _plan(room: int, ngrams: int, trained: int, dim: int, threads: int) -> tuple[int, int]:
     """How many columns to fit at once, and on how many threads."""
     column_bytes = 4 * ngrams
-    job_bytes = _core.FIT_COLUMNS * (column_bytes + 4 * teachers)
+    job_bytes = _core.FIT_COLUMNS * (column_bytes + 4 * trained)
     if not ngrams or dim * column_bytes + job_bytes <= room:
         return dim, max(min((room - dim * column_bytes) // job_bytes, threads), 1)
     jobs = max(min(room // (job_bytes + _core.FIT_COLUMNS * column_bytes), threads), 1)

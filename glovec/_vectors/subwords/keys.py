@@ -1,4 +1,4 @@
-"""Spellings as the core's keys, and the rows that keys stand for."""
+"""The keys of words' n-grams, and the rows that keys stand for."""
 
 from collections.abc import Iterator, Sized
 from typing import NamedTuple
@@ -7,7 +7,7 @@ import numpy as np
 
 from glovec import _core
 from glovec._runtime.machine import kernel_name
-from glovec._text.spelling import compose
+from glovec._text.spelling import normalize
 from glovec._types import Array
 
 WORDS_AT_ONCE = 1 << 13
@@ -23,11 +23,6 @@ class Ragged(NamedTuple):
     def sizes(self) -> Array:
         return self.bounds[1:] - self.bounds[:-1]
 
-    @property
-    def owners(self) -> Array:
-        """The word of each value."""
-        return np.repeat(np.arange(len(self.bounds) - 1, dtype=np.int32), self.sizes)
-
 
 def bounds_of(sizes: Array | list[int]) -> Array:
     bounds = np.zeros(len(sizes) + 1, np.int64)
@@ -40,19 +35,19 @@ def slices_of(words: Sized) -> Iterator[slice]:
     return (slice(start, start + WORDS_AT_ONCE) for start in range(0, len(words), WORDS_AT_ONCE))
 
 
-def folded(words: list[str]) -> list[str]:
-    """As glovec's own n-grams see them: with no regard to case, nor to how an accent is encoded."""
-    return [compose(word.lower())[: _core.MAX_SPELLING] for word in words]
+def ngram_spellings(words: list[str]) -> list[str]:
+    """The part of each word that its n-grams are taken from."""
+    return [normalize(word)[: _core.MAX_SPELLING] for word in words]
 
 
-def keys_of(words: list[str], kind: int) -> Ragged:
+def keys_of(words: list[str]) -> Ragged:
     codes = np.frombuffer("".join(words).encode("utf-32-le", "surrogatepass"), np.uint32)
-    return Ragged(*_core.spelling_keys(codes, bounds_of(list(map(len, words))), kind))
+    return Ragged(*_core.ngram_keys(codes, bounds_of(list(map(len, words)))))
 
 
 def ngram_ids(known: Array, words: list[str]) -> Ragged:
     """The places of each word's n-grams among the sorted keys that are `known`."""
-    keys, bounds = keys_of(words, _core.NGRAMS)
+    keys, bounds = keys_of(words)
     places = np.searchsorted(known, keys)
     found = places < len(known)
     found[found] = known[places[found]] == keys[found]

@@ -22,7 +22,7 @@ class NGrams(NamedTuple):
     length: float  # of a typical word's vector
 
     def build(self, words: list[str], threads: int) -> tuple[Array, Array]:
-        """The vectors of `folded` words, and whether each has one."""
+        """The vectors of words as `ngram_spellings` gives them, and whether each has one."""
         ids = ngram_ids(self.keys, words)
         found = ids.sizes > 0
         directions = unit(predictions(self.rows, ids, threads) + self.centre)

@@ -1,47 +1,41 @@
 """Finds the words of an evaluation set among the vectors."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from glovec._errors import check_integer
 from glovec._text.phrases import joined
+from glovec._text.spelling import Level, normalize
 from glovec._types import Array
 from glovec._vectors.lookups import look_up
 from glovec._vectors.word_vectors import WordVectors
 
-Fold = Callable[[str], str]
 
-
-class Spellings:
-    """The first words of the vectors. Where several fit a spelling, the first one stands for it."""
+class WordMatcher:
+    """Matches words with the first `restrict_vocab` of the vectors. Of several equal ones, the first wins."""
 
     def __init__(self, vectors: WordVectors, restrict_vocab: int | None, case_insensitive: bool) -> None:
         if restrict_vocab is not None:
             check_integer("restrict_vocab", restrict_vocab, 1)
         self._vectors, self.words = vectors, vectors.index_to_key[:restrict_vocab]
-        # Upper case comes last, since it makes one word of "maße" and "masse".
-        self._folds: list[Fold] = [str.lower, str.upper] if case_insensitive else [str]
-        self._indexes: dict[Fold, dict[str, int]] = {}
-
-    def _first_rows(self, fold: Fold) -> dict[str, int]:
-        if fold not in self._indexes:
-            rows = reversed(range(len(self.words)))
-            self._indexes[fold] = dict(zip(map(fold, reversed(self.words)), rows, strict=True))
-        return self._indexes[fold]
+        self._case_insensitive = case_insensitive
 
     def rows(self, words: list[str], *, exact_first: bool = False) -> Array:
         """The row of each word, or -1. "new york" may have that of new_york."""
-        folds = [str, *self._folds] if exact_first else self._folds
-
-        def row_of(word: str) -> int:
-            for fold in folds:
-                first = self._first_rows(fold)
-                if (row := first.get(fold(word), first.get(fold(joined(word.split()))))) is not None:
-                    return row
-            return -1
-
-        return np.array(list(map(row_of, words)), np.intp)
+        rules: list[Callable[[str], str]] = []
+        if exact_first or not self._case_insensitive:
+            rules += [str, partial(normalize, level=Level.CASED)]
+        if self._case_insensitive:  # upper case comes last, since it makes one word of "maße" and "masse"
+            rules += [normalize, lambda word: normalize(word).upper()]
+        rows = np.full(len(words), -1, np.intp)
+        for spell in rules:
+            if missing := np.flatnonzero(rows < 0).tolist():
+                first = {spell(word): row for row, word in reversed(list(enumerate(self.words)))}
+                spellings = (spell(words[place]) for place in missing)
+                rows[missing] = [first.get(one, first.get(joined(one.split()), -1)) for one in spellings]
+        return rows
 
     def vectors(self, words: list[str], rows: Array) -> tuple[Array, Array]:
         """The vectors in those rows, or else from subwords; and which words have one."""
