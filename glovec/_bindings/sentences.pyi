@@ -1,4 +1,4 @@
-from glovec._bindings.text import Table
+from glovec._bindings.text import WordTable
 from glovec._types import Array, Buffer
 
 CAPITAL: int
@@ -19,7 +19,7 @@ def respell(text: Buffer, letters: Array, keep_case: bool, words_only: bool) -> 
     """gv_tidy with `keep_case`, and otherwise gv_lower."""
 
 def look_up(
-    table: Table,
+    table: WordTable,
     text: Buffer,
     bounds: Array,
     rule: int,
@@ -47,7 +47,7 @@ class Embedder:
 
     def __init__(
         self,
-        table: Table,
+        table: WordTable,
         rule: int,
         forgiving: bool,
         letters: Array | None,

@@ -101,6 +101,12 @@ def as_counts(counts: Any, words: list[str]) -> Array | None:
     return array.astype(np.int64)
 
 
+def counts_or_zipf(counts: Array | None, size: int, last_count: float, power: float = 1) -> Array:
+    """Each of `size` words' count. Where none is known, it follows Zipf's law down to `last_count`."""
+    by_rank: Array = last_count * (size / np.arange(1, size + 1)) ** power
+    return by_rank if counts is None or is_made_up(counts) else np.where(counts > 0, counts, by_rank)
+
+
 def is_made_up(counts: Array) -> bool:
     """Whether they are V, V - 1, ..., which gensim gives to a file that has no counts.
 

@@ -4,7 +4,7 @@ import functools
 import os
 import time
 from collections.abc import Callable
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -33,6 +33,9 @@ from glovec._types import Array, CorpusLike, PathLike, Tokenizer
 from glovec._vectors.contents import Contents
 from glovec._vectors.loading import load_vectors
 from glovec._vectors.word_vectors import WordVectors, contents_of, vectors_of
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MACHINE_SETTINGS = ("threads", "memory", "temp_dir", "progress")  # they never change the result
 RECOMMENDED: dict[str, Any] = {"objective": "contrastive", "subwords": True, "tokenizer": "words"}
@@ -365,7 +368,7 @@ class GloVe(Estimator):
             solver_of(state.settings), state.parameters, matrix_of(cooccurrence), resources
         ).loss()
 
-    def plot_loss(self, path: PathLike | None = None) -> Any:
+    def plot_loss(self, path: PathLike | None = None) -> "Figure":
         """Draws `loss_history_`. Returns the matplotlib figure, and saves it if `path` is given."""
         return plot_loss(self.loss_history_, path)
 

@@ -8,7 +8,7 @@ from glovec._errors import check_choice
 from glovec._io.forms import Form, Parts, Pieces, word_tensors
 from glovec._text.phrases import Phrases, joined, phrase_tensors, read_phrases
 from glovec._text.tokenizers import name_of
-from glovec._text.word_lists import as_counts, check_distinct, is_made_up
+from glovec._text.word_lists import as_counts, check_distinct, counts_or_zipf
 from glovec._types import Array, Tokenizer
 from glovec._vectors.subwords.keys import slices_of
 from glovec._vectors.subwords.tables import Subwords, read_subwords, subword_tensors
@@ -49,12 +49,7 @@ def unmapped(contents: Contents) -> Contents:
 
 
 def estimated_counts(contents: Contents) -> Array:
-    """float32. A word without a count is taken to follow Zipf's law, with the frequent words first."""
-    size, counts = len(contents.words), contents.counts
-    by_rank = ASSUMED_LEAST_COUNT * size / np.arange(1, size + 1)
-    if counts is None or is_made_up(counts):
-        return by_rank.astype(np.float32)
-    return np.where(counts > 0, counts, by_rank).astype(np.float32)
+    return counts_or_zipf(contents.counts, len(contents.words), ASSUMED_LEAST_COUNT).astype(np.float32)
 
 
 def read_contents(form: Form, prefix: str = "") -> Contents:

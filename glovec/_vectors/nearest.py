@@ -38,7 +38,8 @@ class Best:
     """For each query, the `count` highest scores so far and their rows. Of equal ones, the earliest win."""
 
     def __init__(self, queries: int, count: int) -> None:
-        self._kept, self._count = np.empty((queries, 0), SCORED), min(count, sys.maxsize)
+        self._kept: Array = np.empty((queries, 0), SCORED)
+        self._count = min(count, sys.maxsize)
 
     def offer(self, scores: Array, first_row: int, first_query: int = 0) -> None:
         """`scores` has a line for each query from `first_query` on. Offer every row, in order from 0."""
