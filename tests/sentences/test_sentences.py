@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.stats
-from gensim.models import KeyedVectors
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -225,6 +224,8 @@ def test_a_loaded_model_fits_again_with_the_same_weights(folder, vectors, senten
 
 
 def test_counts_that_gensim_made_up_stay_made_up_after_a_word_is_added(folder, english):
+    from gensim.models import KeyedVectors
+
     english.save("english.txt", "word2vec")
     loaded = KeyedVectors.load_word2vec_format("english.txt")
     loaded.add_vectors(["<pad>"], np.zeros((1, 4)))
