@@ -8,14 +8,13 @@ from typing import Any, Self
 import numpy as np
 
 from glovec import _core
-from glovec._io import native
 from glovec._io.forms import Form, Parts, Tensors, with_added_settings
 from glovec._runtime.machine import kernel_name
 from glovec._sentences.batches import Batch
 from glovec._sentences.components import USIF_COMPONENTS, Moments, Projection
-from glovec._sentences.reading import Reader
+from glovec._sentences.reading import RowFinder
 from glovec._text.tokenizers import name_of
-from glovec._types import Array, PathLike
+from glovec._types import Array
 from glovec._vectors.contents import contents_parts
 from glovec._vectors.word_vectors import WordVectors, contents_of
 
@@ -33,8 +32,8 @@ class Model:
     projection: Projection
 
     @functools.cached_property
-    def reader(self) -> Reader:
-        return Reader(self.vectors, self.settings["tokenizer"])
+    def reader(self) -> RowFinder:
+        return RowFinder(self.vectors, self.settings["tokenizer"])
 
     @functools.cached_property
     def spelt_weight(self) -> float:
@@ -59,6 +58,13 @@ class Model:
             spelt = self.projection.apply(spelt * self.spelt_weight).astype(np.float32)
         _core.average(kernel_name(), *self._folded, batch.ids, batch.bounds, threads, out, spelt)
         return out
+
+    def encode(self, texts: list[str], threads: int) -> Array:
+        return self.embed(self.reader.read(texts, threads), threads)
+
+    def knows(self, text: str) -> bool:
+        """Whether a word of the text has a row of its own."""
+        return bool(np.any(self.reader.read([text], 1).ids < len(self.vectors)))
 
     def extended(self, batches: Iterable[Batch], threads: int) -> Self:
         """A model that is fitted on these sentences too."""
@@ -88,9 +94,9 @@ class Model:
         }
         return settings, tensors | self.projection._asdict()
 
-    def save(self, path: PathLike) -> None:
+    def whole_parts(self) -> Parts:
         (settings, tensors), (own, more) = contents_parts(contents_of(self.vectors)), self.parts()
-        native.write_native(path, "sif", settings | own, tensors | more)
+        return settings | own, tensors | more
 
     @classmethod
     def read(cls, form: Form, vectors: WordVectors, defaults: dict[str, Any]) -> Self:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from typing import Any, Self, overload
+from typing import Any, Self, TypeVar, overload
 
 import numpy as np
 
@@ -38,6 +38,7 @@ from glovec._vectors.nearest import cosines
 from glovec._vectors.word_vectors import WordVectors, vectors_of
 
 Sentences = str | os.PathLike[str] | Iterable[Document]
+AnySIF = TypeVar("AnySIF", bound="SIF")
 SENTENCES_AT_ONCE = 4096
 FITTED_SETTINGS = ("weighting", "a", "components", "whiten", "tokenizer")
 
@@ -293,7 +294,7 @@ class SIF(Estimator):
 
     def save(self, path: PathLike) -> None:
         """Writes the fitted model and its vectors to `path`, as one native (safetensors) file."""
-        self._model.save(path)
+        native.write_native(path, "sif", *self._model.whole_parts())
 
     @classmethod
     def load(cls, path: PathLike, *, tokenizer: Tokenizer | None = None) -> Self:
@@ -311,17 +312,10 @@ class SIF(Estimator):
         FormatError
             If the file is damaged, or holds something else.
         """
-        with native.read_native(path, "sif") as file:
-            model = read_model(file, vectors_of(read_contents(file)))
-            sif = cls(model.vectors, **{name: model.settings[name] for name in FITTED_SETTINGS})
-            sif._check_numbers(model.vectors.vector_size)
         if tokenizer is not None:
             tokenizers.check_tokenizer(tokenizer, NAMES)
-            sif.tokenizer = model.settings["tokenizer"] = tokenizer
-        if model.source == "counts":
-            sif.counts = counts_giving(model.shares, model.vectors)  # for the next fit
-        sif._fitted = model
-        return sif
+        with native.read_native(path, "sif") as file:
+            return read_sif(file, tokenizer, cls)
 
     def export_model2vec(self, folder: PathLike) -> None:
         """Writes the fitted model for model2vec's `StaticModel` and for sentence-transformers.
@@ -470,6 +464,19 @@ def _as_vectors(vectors: Any) -> WordVectors:
 
 def read_model(form: Form, vectors: WordVectors) -> Model:
     return Model.read(form, vectors, {name: defaults_of(SIF)[name] for name in FITTED_SETTINGS})
+
+
+def read_sif(form: Form, tokenizer: Tokenizer | None, cls: type[AnySIF]) -> AnySIF:
+    """A fitted SIF with its vectors. A `tokenizer` replaces the stored one."""
+    model = read_model(form, vectors_of(read_contents(form)))
+    if tokenizer is not None:
+        model.settings["tokenizer"] = tokenizer
+    sif = cls(model.vectors, **{name: model.settings[name] for name in FITTED_SETTINGS})
+    sif._check_numbers(model.vectors.vector_size)
+    if model.source == "counts":
+        sif.counts = counts_giving(model.shares, model.vectors)  # for the next fit
+    sif._fitted = model
+    return sif
 
 
 def model_of(sif: SIF) -> Model:
