@@ -79,9 +79,8 @@ GV_INLINE int32_t find_as(const gv_reader *reader, stretch form, int spelling) {
     const uint8_t *end = reader->end;
     int32_t id;
     if (spelling != AS_WRITTEN) {
-        word.length = spelling == TIDY
-                          ? gv_tidy(reader->letters, word.text, word.length, reader->scratch)
-                          : gv_lower(reader->letters, word.text, word.length, 0, reader->scratch);
+        const gv_style style = spelling == TIDY ? GV_KEEP_CASE : GV_LOWER_CASE;
+        word.length = gv_normalize(reader->letters, word.text, word.length, style, reader->scratch);
         word.text = reader->scratch;
         end = word.text + reader->room;
     }
@@ -123,7 +122,7 @@ static const uint8_t *add_spelt(const search *job, stretch core, stretch around,
     }
 }
 
-/* The same, in the best spelling. */
+/* As add_spelt, trying the spellings and the punctuation around `core` in order of preference. */
 static const uint8_t *add_form(const search *job, stretch core, stretch limits) {
     stretch around = core;
     for (int i = 0; i < MAX_AFFIX; i++) {
@@ -219,7 +218,8 @@ gv_status gv_read_sentence(gv_reader *reader, gv_span sentence, gv_rule rule, in
             read_word_by_word(reader, (stretch){sentence.text, sentence.text + sentence.length});
             return GV_OK;
         }
-        sentence.length = gv_lower(reader->letters, sentence.text, sentence.length, 1, reader->scratch);
+        sentence.length =
+            gv_normalize(reader->letters, sentence.text, sentence.length, GV_WORDS_ONLY, reader->scratch);
         sentence.text = reader->scratch;
         end = sentence.text + reader->room;
         forgiving = 0;

@@ -29,8 +29,8 @@ uint32_t gv_flags_beyond_ascii(const gv_letters *letters, const uint8_t *text, i
     return flags;
 }
 
-GV_INLINE int64_t respell(const gv_letters *letters, const uint8_t *text, int64_t length, int keep_case,
-                          int words_only, uint8_t *out) {
+int64_t gv_normalize(const gv_letters *letters, const uint8_t *text, int64_t length, gv_style style,
+                     uint8_t *out) {
     const gv_letters table = *letters;
     const uint8_t *end = text + length, *start = out;
     uint32_t previous = 0;
@@ -46,19 +46,11 @@ GV_INLINE int64_t respell(const gv_letters *letters, const uint8_t *text, int64_
         } else if (code == CAPITAL_SIGMA && previous & ~next_entry(letters, text, end) & GV_CASED) {
             entry = (entry & ~(uint32_t)GV_CODE_POINT) | FINAL_SIGMA;
         }
-        uint32_t kept = !words_only | ((entry & GV_IN_WORD) != 0) | (code == '\n') | (code == '\r');
-        uint32_t plain = keep_case && entry & GV_CAPITAL ? code : entry & GV_CODE_POINT;
+        uint32_t kept =
+            (style != GV_WORDS_ONLY) | ((entry & GV_IN_WORD) != 0) | (code == '\n') | (code == '\r');
+        uint32_t plain = style == GV_KEEP_CASE && entry & GV_CAPITAL ? code : entry & GV_CODE_POINT;
         out = write_character(out, plain * kept + ' ' * !kept);
         previous = entry;
     }
     return out - start;
-}
-
-int64_t gv_tidy(const gv_letters *letters, const uint8_t *text, int64_t length, uint8_t *out) {
-    return respell(letters, text, length, 1, 0, out);
-}
-
-int64_t gv_lower(const gv_letters *letters, const uint8_t *text, int64_t length, int words_only,
-                 uint8_t *out) {
-    return respell(letters, text, length, 0, words_only, out);
 }

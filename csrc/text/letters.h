@@ -12,7 +12,7 @@
 #define GV_MARK 0x8000000      /* it is in a word only after another character of one */
 #define GV_INVISIBLE 0x4000000 /* it neither cuts a word nor is written, unless it is a joiner */
 #define GV_JOINER 0x2000000    /* an invisible character that is part of a word's spelling */
-#define GV_UNTIDY 0x1000000    /* gv_tidy may change it */
+#define GV_UNTIDY 0x1000000    /* it may change though case is kept */
 #define GV_UNSETTLED 0x800000  /* Unicode's composed form (NFC) may change it */
 #define GV_SYMBOL 0x400000     /* a sign such as + or #, which says more than punctuation does */
 
@@ -46,13 +46,12 @@ uint32_t gv_flags_beyond_ascii(const gv_letters *letters, const uint8_t *text, i
 /* Lower case takes at most 3 bytes for every 2. */
 #define GV_LOWER_BYTES(length) ((length) + (length) / 2 + 4)
 
+/* GV_WORDS_ONLY is lower case, with a space for each character outside words except CR and LF. */
+typedef enum { GV_KEEP_CASE, GV_LOWER_CASE, GV_WORDS_ONLY } gv_style;
+
 /* Writes the text with plain apostrophes and hyphens, and returns its length. Invisible characters
    are left out, except a joiner inside a word, and so is a second dot on an i. */
-int64_t gv_tidy(const gv_letters *letters, const uint8_t *text, int64_t length, uint8_t *out);
-
-/* The same in lower case. With `words_only`, each character outside words becomes a space, except
-   CR and LF. */
-int64_t gv_lower(const gv_letters *letters, const uint8_t *text, int64_t length, int words_only,
-                 uint8_t *out);
+int64_t gv_normalize(const gv_letters *letters, const uint8_t *text, int64_t length, gv_style style,
+                     uint8_t *out);
 
 #endif

@@ -51,7 +51,8 @@ static gv_status look_up_piece(void *context, int index, int thread) {
     piece->id_count = piece->late_count = piece->unknown_count = piece->too_long = 0;
     if (job->rule == GV_WORDS) {
         if (gv_buffer_reserve(&piece->lowered, GV_LOWER_BYTES(piece->length), 0)) return GV_NO_MEMORY;
-        piece->length = gv_lower(job->letters, piece->text, piece->length, 1, piece->lowered.data);
+        piece->length =
+            gv_normalize(job->letters, piece->text, piece->length, GV_WORDS_ONLY, piece->lowered.data);
         piece->text = piece->lowered.data;
     }
     if (gv_buffer_reserve(&piece->ids, 4 * piece->length, 0)) return GV_NO_MEMORY;
@@ -195,30 +196,10 @@ static gv_status write_share(void *context, int index, int thread) {
     return GV_OK;
 }
 
-static gv_status map_share(void *context, int index, int thread) {
-    const renumbering *job = context;
-    const int32_t *ids = job->ids, *new_ids = job->new_ids;
-    const int64_t known = job->known, stop = gv_share_start(job->count, index + 1, job->shares);
-    (void)thread;
-    for (int64_t i = gv_share_start(job->count, index, job->shares); i < stop; i++) {
-        if (ids[i] >= known) return GV_BAD_DATA;
-        job->out[i] = ids[i] < 0 ? GV_BREAK : new_ids[ids[i]];
-    }
-    return GV_OK;
-}
-
-static int drops_any(const int32_t *new_ids, int64_t known) {
-    int32_t signs = 0;
-    for (int64_t i = 0; i < known; i++) signs |= new_ids[i];
-    return signs < 0;
-}
-
 int64_t gv_renumber(const int32_t *ids, int64_t count, const int32_t *new_ids, int64_t known, int threads,
                     int32_t *out) {
     const int shares = threads == 1 ? 1 : (int)GV_MIN(count / MIN_SHARE_IDS + 1, MAX_SHARES);
     renumbering job = {ids, new_ids, count, known, shares, out, {0}};
-    if (known <= count && !drops_any(new_ids, known))
-        return gv_parallel_for(map_share, &job, shares, threads) ? -1 : count;
     if (shares == 1) return renumber_share(&job, 0, out, count);
     if (gv_parallel_for(measure_share, &job, shares, threads)) return -1;
     for (int i = 0; i < shares; i++) job.bounds[i + 1] += job.bounds[i];

@@ -3,8 +3,9 @@ cdef extern from "sentences/sentences.h" nogil:
         GV_CAPITAL, GV_MARK, GV_INVISIBLE, GV_JOINER, GV_UNTIDY, GV_UNSETTLED, GV_SYMBOL
     int64_t GV_LOWER_BYTES(int64_t)
     uint32_t gv_flags_beyond_ascii(const gv_letters *, const uint8_t *, int64_t)
-    int64_t gv_tidy(const gv_letters *, const uint8_t *, int64_t, uint8_t *)
-    int64_t gv_lower(const gv_letters *, const uint8_t *, int64_t, int, uint8_t *)
+    ctypedef enum gv_style:
+        GV_KEEP_CASE, GV_LOWER_CASE, GV_WORDS_ONLY
+    int64_t gv_normalize(const gv_letters *, const uint8_t *, int64_t, gv_style, uint8_t *)
     ctypedef struct gv_sentences:
         const uint8_t *text
         const int64_t *bounds
@@ -38,11 +39,6 @@ cdef inline bint is_unsettled(const gv_letters *letters, const uint8_t *text, in
     return gv_flags_beyond_ascii(letters, text, length) & GV_UNSETTLED != 0
 
 
-def may_compose(const uint8_t[::1] text, const uint32_t[::1] letters):
-    cdef gv_letters characters = to_letters(letters, True)
-    return is_unsettled(&characters, &text[0], text.shape[0])
-
-
 def unsettled(const uint8_t[::1] text, const int64_t[::1] bounds, const uint32_t[::1] letters):
     require_bounds(bounds, text.shape[0], 1)
     cdef gv_letters characters = to_letters(letters, True)
@@ -51,16 +47,14 @@ def unsettled(const uint8_t[::1] text, const int64_t[::1] bounds, const uint32_t
             if is_unsettled(&characters, &text[bounds[i]], bounds[i + 1] - bounds[i] - 1)]
 
 
-def respell(const uint8_t[::1] text, const uint32_t[::1] letters, bint keep_case, bint words_only):
+def normalize(const uint8_t[::1] text, const uint32_t[::1] letters, bint keep_case, bint words_only):
+    cdef gv_style style = GV_KEEP_CASE if keep_case else GV_WORDS_ONLY if words_only else GV_LOWER_CASE
     cdef gv_letters characters = to_letters(letters, True)
     cdef Structs room = Structs(GV_LOWER_BYTES(text.shape[0]), 1)
     cdef uint8_t *out = <uint8_t *>room.data
     cdef int64_t length
     with nogil:
-        if keep_case:
-            length = gv_tidy(&characters, &text[0], text.shape[0], out)
-        else:
-            length = gv_lower(&characters, &text[0], text.shape[0], words_only, out)
+        length = gv_normalize(&characters, &text[0], text.shape[0], style, out)
     return (<char *>out)[:length].decode("utf-8", "surrogatepass")
 
 

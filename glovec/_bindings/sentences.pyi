@@ -9,15 +9,10 @@ UNTIDY: int
 UNSETTLED: int
 SYMBOL: int
 
-def may_compose(text: Buffer, letters: Array) -> bool:
-    """Whether Unicode's composed form of the text may differ from it."""
-
 def unsettled(text: Buffer, bounds: Array, letters: Array) -> list[int]:
-    """Which of the packed sentences `may_compose`."""
+    """Which of the packed strings may differ from their composed form (NFC)."""
 
-def respell(text: Buffer, letters: Array, keep_case: bool, words_only: bool) -> str:
-    """gv_tidy with `keep_case`, and otherwise gv_lower."""
-
+def normalize(text: Buffer, letters: Array, keep_case: bool, words_only: bool) -> str: ...
 def look_up(
     table: WordTable,
     text: Buffer,

@@ -54,11 +54,12 @@ class RowFinder:
         self._extra_words = self._joiner.extra_words if self._joiner else []
         self._keeps_unknown = vectors.has_subwords or self._joiner is not None
         words = vectors.index_to_key + self._extra_words
+        aliases = spelling.aliases(words) if tokenizer in ("auto", *tokenizers.LOWER_CASING) else {}
+        for word in aliases.keys() & words if aliases else ():
+            del aliases[word]
         # The table has no place for an empty word. No token is a lone space, nor this long.
-        self._table = table_of(word or " " * (_core.MAX_TOKEN_BYTES + 1) for word in words)
-        self._first_alias = len(words)
-        normalizes = tokenizer in ("auto", *tokenizers.LOWER_CASING)
-        self._aliased = _add_aliases(self._table, words) if normalizes else np.empty(0, np.int32)
+        self._table = table_of(word or " " * (_core.MAX_TOKEN_BYTES + 1) for word in [*words, *aliases])
+        self._first_alias, self._aliased = len(words), np.array(list(aliases.values()), np.int32)
 
     def read(self, group: list[Any], threads: int) -> Batch:
         """Each of the sentences, which are one or more, is a str or a list of tokens."""
@@ -130,12 +131,3 @@ class RowFinder:
 
 
 Reader = RowFinder
-
-
-def _add_aliases(table: _core.WordTable, words: list[str]) -> Array:
-    """Adds the spellings that the table lacks, and returns the row of each."""
-    aliases = spelling.aliases(words)
-    is_new = table.find(_core.pack(list(aliases), False)[0], len(aliases)) < 0
-    new = list(itertools.compress(aliases, is_new))
-    table.add(_core.pack(new, False)[0], np.zeros(len(new), np.int64))
-    return np.array([aliases[alias] for alias in new], np.int32)

@@ -75,8 +75,8 @@ def compose(text: str) -> str:
 
 
 def compose_utf8(text: bytes) -> bytes:
-    """Prepares text for the core's WORDS rule, which does the rest of `normalize`."""
-    if not _core.may_compose(text, letters()):
+    """For the core's WORDS rule, which does the rest of `normalize`. The last byte must be white space."""
+    if not text or not _core.unsettled(text, np.array([0, len(text)], np.int64), letters()):
         return text
     # Line by line, since the lines that are composed already then cost little.
     lines = text.split(b"\n")
@@ -91,7 +91,7 @@ def normalize(text: str, level: Level = Level.LOWER, *, words_only: bool = False
     if text.isascii() and not words_only:
         return text.lower() if level >= Level.LOWER else text
     text = unicodedata.normalize("NFKC", text) if level >= Level.COMPATIBLE else compose(text)
-    return _core.respell(text.encode(errors="surrogatepass"), letters(), level < Level.LOWER, words_only)
+    return _core.normalize(text.encode(errors="surrogatepass"), letters(), level < Level.LOWER, words_only)
 
 
 def words_in(text: str, level: Level = Level.LOWER) -> list[str]:

@@ -20,7 +20,7 @@ from glovec._plots.pictures import plot_loss
 from glovec._runtime.resources import Resources
 from glovec._text import tokenizers
 from glovec._text.corpus import Corpus
-from glovec._text.phrases import DEFAULT_THRESHOLD, PhraseChoice
+from glovec._text.phrases import DEFAULT_THRESHOLD, PhraseChoice, threshold_of
 from glovec._text.tallies import WordChoice
 from glovec._text.vocabulary import Vocabulary
 from glovec._train.checkpoint import Checkpoint
@@ -243,11 +243,9 @@ class GloVe(Estimator):
         check_integer("min_count", self.min_count, 1)
         if self.max_vocab is not None:
             check_integer("max_vocab", self.max_vocab, 1)
-        if check_number("phrase_threshold", self.phrase_threshold) > 1:
-            raise ValueError(f"phrase_threshold must be at most 1, not {self.phrase_threshold}")
-        for name in ("subwords", "phrases"):
-            if not isinstance(settings[name], bool | np.bool_):
-                raise TypeError(f"{name} must be True or False, not {settings[name]!r}")
+        threshold_of(self.phrases, self.phrase_threshold)
+        if not isinstance(self.subwords, bool | np.bool_):
+            raise TypeError(f"subwords must be True or False, not {self.subwords!r}")
         check_number("hold", self.hold, zero_allowed=True)
         return settings | {"tokenizer": tokenizers.name_of(self.tokenizer)}
 

@@ -6,7 +6,6 @@ import unicodedata
 
 import numpy as np
 import pytest
-from gensim.models import FastText
 
 from glovec import UnknownWordError, WordVectors, _core, load_vectors
 from glovec._vectors.nearest import cosines
@@ -192,6 +191,8 @@ def test_files_and_pickles_keep_the_ngrams(folder, spelt):
 
 @pytest.mark.parametrize(("min_n", "max_n"), [(3, 6), (1, 2), (5, 5)])
 def test_fasttext_ngrams_against_gensim(folder, min_n, max_n):
+    from gensim.models import FastText
+
     model = FastText(vector_size=9, min_count=1, bucket=997, min_n=min_n, max_n=max_n)
     model.build_vocab([["naïve", "中文", "a", "Walking"]])
     WordVectors.from_gensim(model.wv).save("v.safetensors")

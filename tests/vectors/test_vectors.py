@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 
 from glovec import GlovecWarning, WordVectors, load_vectors
 from glovec._vectors import nearest
@@ -13,6 +12,7 @@ from glovec._vectors import nearest
 
 @pytest.fixture
 def theirs(vectors):
+    pytest.importorskip("gensim")
     return vectors.to_gensim()
 
 
@@ -28,7 +28,9 @@ def test_files_pass_both_ways(folder, rng, suffix, packing):
     ours = WordVectors(words, rng.normal(size=(7, 5)) * 10.0 ** rng.integers(-9, 9, (7, 5)))
     name, binary, header = f"v{suffix}{packing}", suffix == ".bin", suffix != ".txt"
     ours.save(name)
-    theirs = KeyedVectors.load_word2vec_format(name, binary=binary, no_header=not header)
+    theirs = pytest.importorskip("gensim.models").KeyedVectors.load_word2vec_format(
+        name, binary=binary, no_header=not header
+    )
     theirs.save_word2vec_format(name, binary=binary, write_header=header)
     for other in (theirs, load_vectors(name)):
         assert other.index_to_key == words
@@ -228,7 +230,7 @@ def test_counts_in_a_series_go_by_word(folder):
 @pytest.mark.parametrize("adding", [None, "add_vector", "__setitem__"])
 def test_keyed_vectors_that_were_changed(folder, repeat, adding):
     Path("v.txt").write_text(f"a 1 2\nb 3 4\n{repeat}c 5 6\n")
-    theirs = KeyedVectors.load_word2vec_format("v.txt", no_header=True)
+    theirs = pytest.importorskip("gensim.models").KeyedVectors.load_word2vec_format("v.txt", no_header=True)
     if adding:
         getattr(theirs, adding)("<pad>", np.zeros(2))
     ours = WordVectors.from_gensim(theirs)
