@@ -35,7 +35,7 @@ def add_commands(commands: Any) -> None:
     add_text_flags(parser, ids=True)
 
     parser = add_command(commands, "query", query)
-    _add_index(parser, "query")
+    add_index(parser, "query")
     # With nargs="*", a flag between INDEX and the first QUERY would be an error before Python 3.13.
     parser.add_argument("typed", nargs="+", default=[], metavar="QUERY", help="in quotes").required = False
     add_texts(
@@ -49,13 +49,13 @@ def add_commands(commands: Any) -> None:
     add_text_flags(parser)
 
     parser = add_command(commands, "duplicates", duplicates)
-    _add_index(parser, "pair")
+    add_index(parser, "pair")
     parser.add_argument(
         "--threshold", type=float, default=THRESHOLD, help=f"the least score, up to 1 (default: {THRESHOLD})"
     )
 
 
-def _add_index(parser: Parser, result: str) -> None:
+def add_index(parser: Parser, result: str) -> None:
     parser.add_input("index", role="the index", metavar="INDEX", help="a file that glovec index wrote")
     parser.add_argument("--json", action="store_true", help=f"print a line of JSON for each {result}")
 
@@ -82,7 +82,7 @@ def _groups_of_queries(options: Options) -> Iterator[list[str]]:
         yield group
 
 
-def _print_row(score: float, *cells: object) -> None:
+def print_row(score: float, *cells: object) -> None:
     print(f"{score:.4f}", *(printable(str(cell)) for cell in cells), sep="\t")
 
 
@@ -99,7 +99,7 @@ def query(options: Options) -> None:
             if options.queries or len(options.typed) > 1:
                 print(f"# {printable(text)}")
             for match in matches:
-                _print_row(match.score, match.id, match.sentence)
+                print_row(match.score, match.id, match.sentence)
             if not matches:
                 note(f"nothing matches {shorten(text)}")
 
@@ -112,4 +112,4 @@ def duplicates(options: Options) -> None:
         if options.json:
             print(json.dumps({"rows": rows, "score": score, "ids": ids, "sentences": texts}))
         else:
-            _print_row(score, *ids, *texts)
+            print_row(score, *ids, *texts)

@@ -46,7 +46,7 @@ class Segment:
 
 
 class Collection:
-    """It never changes. Each segment is over twice as long as the next."""
+    """An unchanging list of segments, each over twice as long as the next."""
 
     def __init__(self, segments: list[Segment]) -> None:
         self.segments = segments
@@ -65,19 +65,19 @@ class Collection:
         return Collection([*kept, Segment.joined(added)]) if added else self
 
     @functools.cached_property
-    def _holders(self) -> Array:
+    def _frequencies(self) -> Array:
         size = max(segment.postings.terms.max(initial=0) for segment in self.segments) + 1
         counts = np.zeros(size + 1, np.int32)  # the last stands for any later term
         for segment in self.segments:
             counts[segment.postings.terms] += np.diff(segment.postings.bounds)
         return counts
 
-    def holders(self, terms: Array | int) -> Any:
+    def document_frequencies(self, terms: Array | int) -> Any:
         """How many documents hold each term."""
-        return self._holders.take(terms, mode="clip")
+        return self._frequencies.take(terms, mode="clip")
 
     def document(self, row: int) -> tuple[Any, str]:
-        """Its id, or else its row, and its text."""
+        """The id and the text in a row. A document without an id goes by its row."""
         number = bisect.bisect(self.places, row, key=lambda place: place.stop)
         segment, own_row = self.segments[number], row - self.places[number].start
         try:

@@ -1,10 +1,7 @@
 """The Index class."""
 
-import os
 from collections.abc import Iterable
-from typing import Any, Self
-
-import numpy as np
+from typing import Any, Self, overload
 
 from glovec._aliases import exported
 from glovec._errors import check_integer, check_number
@@ -24,10 +21,11 @@ from glovec._search.reading import as_text, read_documents
 from glovec._search.strings import Strings
 from glovec._search.terms import Terms
 from glovec._sentences.match import Match
+from glovec._sentences.sif import Sentences
 from glovec._text.documents import reader_of, sentences_of
 from glovec._text.tokenizers import for_pickle
-from glovec._types import Array, CorpusLike, Document, PathLike, Tokenizer
-from glovec._vectors.nearest import unit
+from glovec._types import Array, CorpusLike, PathLike, Tokenizer
+from glovec._vectors.nearest import Best, unit
 
 QUERIES_AT_ONCE = 1024
 BYTES_OF_A_PAIR = 250  # as a tuple in a list, with the arrays that it is made from
@@ -129,7 +127,11 @@ class Index:
         rows = [Codes.of(self._meaning.rows(part.tolist(), threads)) for part in texts]
         self._collection = self._collection.plus(list(map(Segment, texts, ids, postings, rows)))
 
-    def search(self, queries: str | os.PathLike[str] | Iterable[Document], topn: int = 10) -> Any:
+    @overload  # a str is also an iterable of them
+    def search(self, queries: str, topn: int = 10) -> list[Match]: ...  # type: ignore[overload-overlap]
+    @overload
+    def search(self, queries: Sentences, topn: int = 10) -> list[list[Match]]: ...
+    def search(self, queries: Sentences, topn: int = 10) -> list[Match] | list[list[Match]]:
         """The documents that best match a query.
 
         Parameters
@@ -238,9 +240,11 @@ class Index:
 
 
 def _matches(collection: Collection, scores: Array, topn: int) -> list[Match]:
-    rows = ranking.best(scores, topn)
+    best = Best(1, topn)
+    best.offer(scores[None], 0)
     return [
-        Match(row, score, text, None if id_ == row else id_)
-        for row, score in zip(rows.tolist(), np.minimum(scores[rows], 1).tolist(), strict=True)
+        Match(row, min(score, 1.0), text, None if id_ == row else id_)
+        for row, score in best.as_lists()[0]
+        if score > 0
         for id_, text in [collection.document(row)]
     ]

@@ -14,7 +14,7 @@ HIGHEST_COUNT = 255  # BM25 has long stopped rising there
 
 
 def _starts_of_runs(ordered: Array) -> Array:
-    """And the end of the last run."""
+    """Where each run of equal values starts, followed by the length of the array."""
     changes = np.ones(len(ordered) + 1, bool)
     changes[1:-1] = ordered[1:] != ordered[:-1]
     return np.flatnonzero(changes)

@@ -14,7 +14,7 @@ from glovec._types import Array
 
 LETTERS_FOR_EDITS = (3, 8)  # that a word needs before it may hold one slip, and two
 # A term in so few documents may be their own typo, if a term one slip away is this much more common.
-RARE_HOLDERS, COMMONER_BY, DOUBTED_WEIGHT = 2, 10, 0.5
+RARE_FREQUENCY, COMMONER_BY, DOUBTED_WEIGHT = 2, 10, 0.5
 LEAST_SHARED = 0.6  # of the letters of two forms of a word
 EXACT_WEIGHT = 0.3  # of a word's weight goes to the word as it is written; the rest, to all its forms
 
@@ -24,7 +24,7 @@ class Clause(NamedTuple):
 
     terms: Array
     shares: Array
-    holders: float  # documents, summed over the terms by their shares
+    frequency: float  # the document frequencies of the terms, summed by their shares
     weight: float
 
 
@@ -34,7 +34,7 @@ class Query(NamedTuple):
 
 
 class Interpreter:
-    """It remembers each word that it has met, so it serves one batch of queries."""
+    """Turns a batch of queries into clauses, working on each distinct word once."""
 
     def __init__(self, terms: Terms, collection: Collection, meaning: Meaning) -> None:
         self._terms, self._collection, self._meaning = terms, collection, meaning
@@ -49,44 +49,44 @@ class Interpreter:
         return Query(clauses, text if clauses or self._meaning.knows(text) else "")
 
     def _interpret(self, word: str) -> tuple[list[Clause], str | None]:
-        """Its clauses, and the word to put in its place."""
+        """The clauses that match a word and, if it is a typo, the word that was meant."""
         term = self._terms.find(word)
-        holders = int(self._collection.holders(term))
+        frequency = int(self._collection.document_frequencies(term))
         if any(map(str.isdigit, word)):  # E4012 is no form or misspelling of E4013
-            return [_exact(term, holders, 1)] if holders else [], None
-        if (meant := self._meant(word, holders)) is None:
+            return [_exact(term, frequency, 1)] if frequency else [], None
+        if (meant := self._meant(word, frequency)) is None:
             return self._clauses(word, term, 1), None
-        if holders:
+        if frequency:
             return self._clauses(word, term, 1) + self._clauses(
                 self._terms[meant], meant, DOUBTED_WEIGHT
             ), None
         return self._clauses(self._terms[meant], meant, 1), self._terms[meant]
 
-    def _meant(self, word: str, holders: int) -> int | None:
+    def _meant(self, word: str, frequency: int) -> int | None:
         """The term that the word is probably a misspelling of."""
         most = sum(len(word) >= letters for letters in LETTERS_FOR_EDITS)
-        if holders > RARE_HOLDERS or (not holders and self._meaning.knows(word)):
+        if frequency > RARE_FREQUENCY or (not frequency and self._meaning.knows(word)):
             return None
         # One wrong letter in three makes another word.
         stray_odds = STRAY_LIKELIHOOD if len(word) > LETTERS_FOR_EDITS[0] else 0
-        for edits in range(1, min(most, 1 if holders else most) + 1):
+        for edits in range(1, min(most, 1 if frequency else most) + 1):
             terms, likelihoods = self._terms.near(word, edits, stray_odds)
-            chances = self._collection.holders(terms) * np.minimum(likelihoods, 1)
-            if chances.max(initial=0) > COMMONER_BY * holders:
+            chances = self._collection.document_frequencies(terms) * np.minimum(likelihoods, 1)
+            if chances.max(initial=0) > COMMONER_BY * frequency:
                 return int(terms[chances.argmax()])
         return None
 
     def _clauses(self, word: str, term: int, weight: float) -> list[Clause]:
-        """Its forms differ only in their ending, which serves for a stemmer in any language."""
-        holders = int(self._collection.holders(term))
-        if holders <= len(self._collection) / 2 + 1:  # a commoner word is not worth a second pass
+        """Terms that differ from the word only in their ending match too, in place of a stemmer."""
+        frequency = int(self._collection.document_frequencies(term))
+        if frequency <= len(self._collection) / 2 + 1:  # a commoner word is not worth a second pass
             terms, shares = self._terms.forms(word, LEAST_SHARED)
-            counts = self._collection.holders(terms)
-            if counts.sum() > holders:
+            counts = self._collection.document_frequencies(terms)
+            if counts.sum() > frequency:
                 order, exact_weight = (-counts).argsort(kind="stable"), weight * EXACT_WEIGHT
                 forms = Clause(terms[order], shares[order], float(shares @ counts), weight - exact_weight)
-                return [forms, _exact(term, holders, exact_weight)] if holders else [forms]
-        return [_exact(term, holders, weight)] if holders else []
+                return [forms, _exact(term, frequency, exact_weight)] if frequency else [forms]
+        return [_exact(term, frequency, weight)] if frequency else []
 
 
 def _mended(token: str, mended: dict[str, str]) -> str:
@@ -94,5 +94,5 @@ def _mended(token: str, mended: dict[str, str]) -> str:
     return " ".join(map(mended.get, words, words)) if mended.keys() & words else token
 
 
-def _exact(term: int, holders: int, weight: float) -> Clause:
-    return Clause(np.array([term], np.int32), np.ones(1, np.float32), holders, weight)
+def _exact(term: int, frequency: int, weight: float) -> Clause:
+    return Clause(np.array([term], np.int32), np.ones(1, np.float32), frequency, weight)

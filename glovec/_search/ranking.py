@@ -17,8 +17,8 @@ LEAST_SPREAD = 1e-4
 
 def _bm25(collection: Collection, clauses: list[Clause], threads: int) -> Array:
     """As a share of the most that the clauses could earn, so from 0 to 1."""
-    terms, shares, holders, weights = zip(*clauses, strict=True)
-    held = np.minimum(holders, len(collection))
+    terms, shares, frequencies, weights = zip(*clauses, strict=True)
+    held = np.minimum(frequencies, len(collection))
     most = np.log1p((len(collection) - held + 0.5) / (held + 0.5)) * weights
     bounds = np.cumsum([0, *map(len, terms)], dtype=np.int64)
     query = np.concatenate(shares), bounds, (most / most.sum()).astype(np.float32)
@@ -62,14 +62,3 @@ def scores(collection: Collection, clauses: list[Clause], direction: Array, thre
     exact += dense
     exact *= 1 / (1 + odds)
     return exact
-
-
-def best(scores: Array, count: int) -> Array:
-    """The rows of the `count` highest scores above 0; among equals, the earliest."""
-    # Any `count` scores give a floor, and those of a sample leave few rows to sort.
-    sample = scores[:: max(math.isqrt(len(scores) // count // 16), 1)]
-    floor = np.sort(sample)[-count] if count < len(sample) else 0
-    rows = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
-    if len(rows) > count:
-        rows = rows[scores[rows] >= np.partition(scores[rows], -count)[-count]]
-    return rows[np.argsort(-scores[rows], kind="stable")[:count]]
