@@ -214,8 +214,7 @@ class Index:
         resolve_threads(threads)
         index = cls.__new__(cls)
         with native.read_native(path, "index") as file:
-            index._read(file)
-        index._meaning.use_tokenizer(tokenizer)
+            index._read(file, tokenizer)
         index._threads = threads
         return index
 
@@ -223,8 +222,8 @@ class Index:
         settings, tensors = self._meaning.parts()
         return settings, tensors | self._terms.tensors() | self._collection.tensors()
 
-    def _read(self, form: Form) -> None:
-        self._terms, self._meaning = Terms.read(form), Meaning.read(form)
+    def _read(self, form: Form, tokenizer: Tokenizer | None) -> None:
+        self._terms, self._meaning = Terms.read(form), Meaning.read(form, tokenizer)
         self._collection = Collection.read(form, len(self._terms), self._meaning.dim)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -234,8 +233,7 @@ class Index:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         form = Pickled("index", state)
-        self._read(form)
-        self._meaning.use_tokenizer(form.objects["tokenizer"])
+        self._read(form, form.objects["tokenizer"])
         self._threads = form.objects["threads"]
 
 

@@ -13,10 +13,9 @@ from glovec._search.postings import Postings
 from glovec._search.splitting import spaced
 from glovec._search.strings import Strings
 from glovec._sentences.fitted import Model
-from glovec._sentences.sif import SIF, model_of, read_model
+from glovec._sentences.sif import SIF, model_of, read_sif
 from glovec._train.glove import GloVe
 from glovec._types import Array, Tokenizer
-from glovec._vectors.contents import contents_parts, read_contents
 from glovec._vectors.word_vectors import contents_of, vectors_of
 
 FEWEST_PAIRS = 5000  # of neighbouring words; less text than this teaches nothing
@@ -82,32 +81,22 @@ class Meaning:
     def tokenizer(self) -> Tokenizer | None:
         return None if self.model is None else self.model.settings["tokenizer"]
 
-    def use_tokenizer(self, tokenizer: Tokenizer | None) -> None:
-        """Before the first text is read."""
-        if self.model is not None and tokenizer is not None:
-            self.model.settings["tokenizer"] = tokenizer
-
     def knows(self, text: str) -> bool:
         """Whether given vectors have one of its words. Trained ones have only the documents' words."""
-        if self.model is None or self.trained:
-            return False
-        return bool(np.any(self.model.reader.read([text], 1).ids < len(self.model.vectors)))
+        return self.model is not None and not self.trained and self.model.knows(text)
 
     def rows(self, texts: list[str], threads: int) -> Array:
         if self.model is None:
             return np.zeros((len(texts), 0), np.float32)
-        prepared = list(map(spaced, texts)) if self.trained else texts
-        return self.model.embed(self.model.reader.read(prepared, threads), threads)
+        return self.model.encode(list(map(spaced, texts)) if self.trained else texts, threads)
 
     def parts(self) -> Parts:
-        if self.model is None:
-            return {"trained": self.trained}, {}
-        (settings, tensors), (own, more) = contents_parts(contents_of(self.model.vectors)), self.model.parts()
-        return settings | own | {"trained": self.trained}, tensors | more
+        settings, tensors = ({}, {}) if self.model is None else self.model.whole_parts()
+        return settings | {"trained": self.trained}, tensors
 
     @classmethod
-    def read(cls, form: Form) -> Self:
-        model = read_model(form, vectors_of(read_contents(form))) if "sif" in form.settings else None
+    def read(cls, form: Form, tokenizer: Tokenizer | None) -> Self:
+        model = model_of(read_sif(form, tokenizer, SIF)) if "sif" in form.settings else None
         return cls(model, bool(form.settings["trained"]))
 
 
