@@ -14,6 +14,7 @@ from support import topical_lines
 
 import glovec
 from glovec import _core
+from glovec._runtime.machine import allowed_cores
 
 collect_ignore = [] if find_spec("distributed") else ["cluster"]
 
@@ -26,6 +27,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("quick")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """pytest-xdist's own count knows of no container's quota. Past a few, workers take longer to start."""
+    return min(allowed_cores(), 4)
 
 
 @pytest.hookimpl(wrapper=True)

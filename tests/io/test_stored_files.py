@@ -75,6 +75,7 @@ def test_pickles():
 def test_altered_files_never_crash(folder, kind, rng):
     whole, refused = (FOLDER / f"{kind}.safetensors").read_bytes(), 0
     for at in rng.integers(len(whole), size=400):
+        Path("altered").unlink(missing_ok=True)  # the last one may still be mapped
         Path("altered").write_bytes(whole[:at] + rng.bytes(1) + whole[at + 1 :])
         try:
             LOADERS[kind]("altered")
