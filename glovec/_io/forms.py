@@ -18,10 +18,10 @@ class Kind(NamedTuple):
 KINDS = {
     "vocabulary": Kind(2, "glovec.Vocabulary.load"),
     "vectors": Kind(2, "glovec.load_vectors"),
-    "cooccurrence": Kind(2, "glovec.Cooccurrence.load"),
+    "cooccurrence": Kind(3, "glovec.Cooccurrence.load"),
     "glove": Kind(2, "glovec.GloVe.load"),
-    "sif": Kind(2, "glovec.SIF.load"),
-    "index": Kind(1, "glovec.Index.load"),
+    "sif": Kind(3, "glovec.SIF.load"),
+    "index": Kind(2, "glovec.Index.load"),
 }
 
 
