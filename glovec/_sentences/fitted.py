@@ -1,6 +1,6 @@
 """A SIF's fitted state, and its native file."""
 
-import functools
+import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -9,6 +9,7 @@ import numpy as np
 
 from glovec import _core
 from glovec._io.forms import Form, Parts, Tensors, with_added_settings
+from glovec._runtime.lazy import lazy
 from glovec._runtime.machine import kernel_name
 from glovec._sentences.batches import Batch
 from glovec._sentences.components import USIF_COMPONENTS, Moments, Projection
@@ -16,7 +17,7 @@ from glovec._sentences.reading import RowFinder
 from glovec._text.tokenizers import name_of
 from glovec._types import Array
 from glovec._vectors.contents import contents_parts
-from glovec._vectors.word_vectors import WordVectors, contents_of
+from glovec._vectors.word_vectors import WordVectors, contents_of, vectors_of
 
 
 @dataclass
@@ -31,22 +32,22 @@ class Model:
     moments: Moments
     projection: Projection
 
-    @functools.cached_property
+    @lazy
     def reader(self) -> RowFinder:
         return RowFinder(self.vectors, self.settings["tokenizer"])
 
-    @functools.cached_property
+    @lazy
     def spelt_weight(self) -> float:
         """A word that is built from its spelling weighs as much as the rarest known one."""
         return float(self.weights.max())
 
-    @functools.cached_property
+    @lazy
     def _folded(self) -> tuple[Array, Array | None]:
         if self.projection.is_identity:
             return self.vectors.vectors, self.weights.astype(np.float32)
         return self.projection.fold(self.vectors.vectors, self.weights), None
 
-    @functools.cached_property
+    @lazy
     def embedder(self) -> _core.Embedder | None:
         return self.reader.embedder(*self._folded)
 
@@ -81,6 +82,14 @@ class Model:
         model = replace(self, moments=moments, projection=projection)
         model.reader = self.reader
         return model
+
+    def with_words(self, kept: Array) -> Self:
+        """The model with only the words that the mask `kept` marks."""
+        old = contents_of(self.vectors)
+        words = list(itertools.compress(old.words, kept))
+        counts = None if old.counts is None else old.counts[kept]
+        vectors = vectors_of(old._replace(words=words, vectors=old.vectors[kept], counts=counts))
+        return replace(self, vectors=vectors, shares=self.shares[kept], weights=self.weights[kept])
 
     def parts(self) -> Parts:
         """All but the vectors."""
