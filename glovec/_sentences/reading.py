@@ -2,7 +2,6 @@
 
 import itertools
 import re
-import unicodedata
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -18,8 +17,8 @@ from glovec._text.token_ids import table_of
 from glovec._types import Array, Tokenizer
 from glovec._vectors.word_vectors import WordVectors, guess_rows
 
-NAMES = ("auto", *tokenizers.NAMES)
-RULES = tokenizers.RULES | {"auto": _core.WHITESPACE}
+NAMES = ("auto", *tokenizers.NAMES, "bigrams")
+RULES = tokenizers.RULES | {"auto": _core.WHITESPACE, "bigrams": _core.WORDS}
 
 
 class _Found(NamedTuple):
@@ -49,7 +48,7 @@ class RowFinder:
         self.tokenizer, self._vectors = tokenizer, vectors
         self._rule = RULES.get(tokenizer) if isinstance(tokenizer, str) else None
         self._forgiving = tokenizer == "auto"
-        self._letters = spelling.letters() if tokenizer in ("auto", "words") else None
+        self._letters = spelling.letters() if self._forgiving or self._rule == _core.WORDS else None
         self._joiner = Joiner(vectors.phrases, vectors.index_to_key) if vectors.phrases else None
         self._extra_words = self._joiner.extra_words if self._joiner else []
         self._keeps_unknown = vectors.has_subwords or self._joiner is not None
@@ -63,6 +62,8 @@ class RowFinder:
 
     def read(self, group: list[Any], threads: int) -> Batch:
         """Each of the sentences, which are one or more, is a str or a list of tokens."""
+        if self.tokenizer == "bigrams":
+            group = [tokenizers.with_bigrams(one) if isinstance(one, str) else one for one in group]
         ids, bounds, unknown, unknown_words = self._find(group, threads)
         if len(self._aliased):
             places = np.flatnonzero(ids >= self._first_alias)
@@ -75,7 +76,7 @@ class RowFinder:
 
     def embedder(self, table: Array, weights: Array | None) -> _core.Embedder | None:
         """The short way for one string, if the core can do all that `read` does."""
-        if self._rule is None or self._joiner:
+        if self._rule is None or self._joiner or self.tokenizer == "bigrams":
             return None
         reading = self._table, self._rule, self._forgiving, self._letters, self._keeps_unknown
         return _core.Embedder(*reading, kernel_name(), table, weights, self._vectors.vector_size)
@@ -108,8 +109,8 @@ class RowFinder:
         """Under "auto", a token that has a vector as it is written stays so."""
         if not isinstance(sentence, str):
             return [token if token in self._vectors else spelling.compose(token) for token in sentence]
-        if not self._forgiving or unicodedata.is_normalized("NFC", sentence):
-            return spelling.compose(sentence)
+        if (composed := spelling.compose(sentence)) == sentence or not self._forgiving:
+            return composed
         return " ".join(self._composed(re.findall(tokenizers.TOKEN, sentence)))
 
     def _spell_or_drop(self, ids: Array, bounds: Array, unknown_words: bytes, threads: int) -> Batch:
@@ -128,6 +129,3 @@ class RowFinder:
         if len(lost):
             ids, bounds = np.delete(ids, lost), bounds - np.searchsorted(lost, bounds)
         return Batch(ids, bounds, len(lost), spelt_words, spelt_rows)
-
-
-Reader = RowFinder

@@ -2,7 +2,9 @@
 
 import enum
 import functools
+import re
 import unicodedata
+from typing import Literal
 
 import numpy as np
 
@@ -34,6 +36,24 @@ DOT_ABOVE = "\u0307"
 CONJOINING_HANGUL = slice(0x1100, 0x1200)
 END_OF_IDEOGRAPHS = 0x34000  # no later character is part of a word
 
+# Python's \w has no marks, so MARKS takes them with the other non-ASCII characters that are not in it.
+MARKS = r"(?:[^\w\s\x00-\x7f]|[\uff9e\uff9f])"
+LONG_RUN_OF_MARKS = re.compile(f"{MARKS}{{30}}(?={MARKS})")
+_ANY_INVISIBLE = "".join(f"{chr(first)}-{chr(last)}" for first, last in INVISIBLE)
+BEFORE_MARK = re.compile(f"[{_ANY_INVISIBLE}](?<![{JOINERS}])(?={MARKS}|[\u1100-\u11ff])")
+# Fractions, signs such as ™ and ㎏, and the exponent of a number. Their plain forms would join a neighbour.
+STANDS_ALONE = re.compile(
+    "[\xbc-\xbe\u2100-\u215f\u2189\u2460-\u24b5\u3200-\u33ff\xb2\xb3\xb9\u2070-\u2079]"
+    r"(?<!\D[\xb2\xb3\xb9\u2070-\u2079])"
+)
+# The accents of Latin, Greek and Cyrillic, and the optional marks of Hebrew and Arabic.
+ACCENTS = re.compile(
+    "[\u0300-\u034e\u0350-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7"
+    "\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06dc\u06df-\u06e4]+"
+)
+PLAIN_LETTERS = dict(zip("łøđðħıςßæœþ", [*"loddhiσ", "ss", "ae", "oe", "th"], strict=True))
+SPECIAL_LETTER = re.compile(f"[{''.join(PLAIN_LETTERS)}]")
+
 
 class Level(enum.IntEnum):
     """How much `normalize` disregards. Each level includes those before it."""
@@ -41,6 +61,7 @@ class Level(enum.IntEnum):
     CASED = 1  # how accents are encoded, invisible characters, and the shapes of apostrophes and hyphens
     LOWER = 2  # case
     COMPATIBLE = 3  # Unicode's compatibility forms, such as ligatures and full-width letters
+    UNACCENTED = 4  # accents, and marks that writers may leave out; Indic, Thai and kana marks stay
 
 
 @functools.cache
@@ -69,9 +90,16 @@ def letters() -> Array:
     return table
 
 
+def _in_form(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
+    """Sorting marks takes quadratic time, so long runs are broken as in Unicode's stream-safe format."""
+    if unicodedata.is_normalized(form, text):
+        return text
+    return unicodedata.normalize(form, LONG_RUN_OF_MARKS.sub("\\g<0>\u034f", text))
+
+
 def compose(text: str) -> str:
-    """In Unicode's composed form (NFC)."""
-    return unicodedata.normalize("NFC", text)
+    """In Unicode's composed form (NFC), even where an invisible character parts a letter from its mark."""
+    return _in_form("NFC", BEFORE_MARK.sub("", text))
 
 
 def compose_utf8(text: bytes) -> bytes:
@@ -90,8 +118,16 @@ def normalize(text: str, level: Level = Level.LOWER, *, words_only: bool = False
     """
     if text.isascii() and not words_only:
         return text.lower() if level >= Level.LOWER else text
-    text = unicodedata.normalize("NFKC", text) if level >= Level.COMPATIBLE else compose(text)
-    return _core.normalize(text.encode(errors="surrogatepass"), letters(), level < Level.LOWER, words_only)
+    if level >= Level.COMPATIBLE:
+        text = STANDS_ALONE.sub(lambda found: found[0] if found[0].isalpha() else f" {found[0]} ", text)
+        text = (
+            ACCENTS.sub("", _in_form("NFKD", text)) if level == Level.UNACCENTED else _in_form("NFKC", text)
+        )
+    encoded = compose(text).encode(errors="surrogatepass")
+    text = _core.normalize(encoded, letters(), level < Level.LOWER, words_only)
+    return (
+        SPECIAL_LETTER.sub(lambda found: PLAIN_LETTERS[found[0]], text) if level == Level.UNACCENTED else text
+    )
 
 
 def words_in(text: str, level: Level = Level.LOWER) -> list[str]:

@@ -1,13 +1,14 @@
 """The tokenizers: rules that the core applies, and segmenters that run in Python."""
 
 import functools
+import operator
 import pickle
 import re
 from collections.abc import Callable, Iterable
 
 from glovec import _core
 from glovec._errors import check_choice, import_extra, warn
-from glovec._text.spelling import normalize, words_in
+from glovec._text.spelling import Level, normalize, words_in
 from glovec._types import Tokenizer
 
 NAMES = ("whitespace", "words", "unicode", "jieba")
@@ -20,6 +21,11 @@ TOKEN = r"[^ \t\r\n]+"  # of "whitespace"
 HAN, KANA = "\u3001\u3002\u3400-\u9fff\uff0c", "\u3041-\u30ff"
 THAI_LAO_BURMESE_KHMER = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 CLAUSE = f"[{HAN}{KANA}]{{8,}}|[{THAI_LAO_BURMESE_KHMER}]{{12,}}"
+# Thai, Lao, Myanmar, Khmer, kana, ideographs and Hangul: scripts in which spaces do not end each word.
+UNSPACED = re.compile(
+    "[\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\u17d3\u3005\u3041-\u309f\u30a1-\u30fa"
+    "\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U000323af]+"
+)
 
 Segmenter = Callable[[str], Iterable[str]]
 
@@ -76,6 +82,23 @@ def tokens_of(text: str, tokenizer: Tokenizer) -> list[str]:
     if segment := segmenter_of(tokenizer):
         return [token for token in segment(text) if token.strip()]
     return words_in(text) if tokenizer == "words" else re.findall(TOKEN, text)
+
+
+def with_bigrams(text: str) -> str:
+    """The text on one line, such that the "words" tokenizer then cuts it as the "bigrams" tokenizer does.
+
+    Where words are not marked, each character and each pair of neighbours stands for one.
+    """
+    if not text.isascii():
+        text = UNSPACED.sub(_characters_and_pairs, normalize(text, Level.COMPATIBLE))
+    return text.replace("\n", " ").replace("\r", " ")
+
+
+def _characters_and_pairs(run: re.Match[str]) -> str:
+    text = run[0]
+    terms = [""] * (2 * len(text) + 1)
+    terms[1::2], terms[2:-1:2] = text, map(operator.add, text, text[1:])
+    return " ".join(terms)
 
 
 def warn_if_untokenized(text: bytes, tokenizer: str) -> None:

@@ -23,7 +23,7 @@ def tally(documents, tokenizer="words"):
 
 def naive_words(text):
     """For text with no joiner and no capital sigma."""
-    text = re.sub("[\u3164\uffa0]", " ", re.sub(f"[{INVISIBLE}]", "", unicodedata.normalize("NFC", text)))
+    text = re.sub("[\u3164\uffa0]", " ", unicodedata.normalize("NFC", re.sub(f"[{INVISIBLE}]", "", text)))
     text = re.sub("i\u0307+", "i", text.lower())
     kinds = "".join(unicodedata.category(character)[0] for character in text)
     return [text[slice(*found.span())] for found in re.finditer("[LN][LMN]*", kinds)]
@@ -40,6 +40,7 @@ def naive_words(text):
         ("\u0958" * 50, "\u0915\u093c" * 50),
         ("می\u200cروم ශ්\u200dරී \u200cروم\u200c.", "می\u200cروم ශ්\u200dරී روم"),
         ("co\xadoperate\u200e \ufeffco\u2060operate", "cooperate cooperate"),
+        ("e\xad\u0301 e\u2060\u200e\u0301 \u1112\xad\u1161", "\xe9 \xe9 하"),
         ("İzmir izmir I\u0307zmir i\u0307zmir", "izmir izmir izmir izmir"),
         ("i ❤\ufe0f tea☕\ufe0ftime 👩\u200d💻 \u3164 \u0301 a\u200bb", "i tea time a b"),
     ],
@@ -47,6 +48,41 @@ def naive_words(text):
 def test_equal_words_are_one_word(text, words):
     assert tally([text]) == collections.Counter(words.split())
     assert spelling.words_in(text) == words.split()
+
+
+@pytest.mark.parametrize(
+    ("text", "compatible", "unaccented"),
+    [
+        ("ＡＢＣ ｶﾞﾒﾗ oﬃce", "abc ガメラ office", "abc ガメラ office"),
+        ("Go™ 3½ 10² m² CO₂ 5㎏ ℓa", "go tm 3 1 2 10 2 m2 co2 5 kg la", "go tm 3 1 2 10 2 m2 co2 5 kg la"),
+        ("Résumé Łódź Phở Straße ΟΔΌΣ", "résumé łódź phở straße οδός", "resume lodz pho strasse οδοσ"),
+        ("كَتَبَ שָׁלוֹם ёж", "كَتَبَ שָׁלוֹם ёж", "كتب שלום еж"),
+        ("हिंदी ข้าว 한글", "हिंदी ข้าว 한글", "हिंदी ข้าว 한글"),
+    ],
+)
+def test_looser_levels(text, compatible, unaccented):
+    assert spelling.words_in(text, spelling.Level.COMPATIBLE) == spelling.compose(compatible).split()
+    assert spelling.words_in(text, spelling.Level.UNACCENTED) == unaccented.split()
+
+
+@pytest.mark.parametrize("marks", ["\u0301\u0316", "\u0301\xad\u0316", "\u0f73", "\uff9e\u0e48"])
+def test_long_runs_of_marks_are_sorted_in_pieces(monkeypatch, marks):
+    def checked(form, text, normalize=unicodedata.normalize):
+        for run in text.split("\u034f"):
+            assert len(run) < 200
+        return normalize(form, text)
+
+    monkeypatch.setattr(unicodedata, "normalize", checked)
+    text = "b a" + marks * 1000
+    sif = SIF(WordVectors(["b"], [[1]]), weighting="mean", components=0)
+    assert tally([text])["b"] == sif.transform("b " * 99 + text).item() == 1
+    assert all(spelling.words_in(text, level)[0] == "b" for level in list(spelling.Level)[1:])
+
+
+def test_bigrams():
+    sif = SIF(WordVectors(["北", "北京", "京", "go"], np.eye(4)), components=0, tokenizer="bigrams")
+    assert [word for word, _ in sif.explain("ＧＯ北京!")] == ["go", "北", "北京", "京"]
+    assert sif.transform("北京").all(axis=0).tolist() == [True, True, True, False]
 
 
 def test_words_on_every_character():
