@@ -22,6 +22,7 @@ from glovec._errors import import_extra
 from glovec._estimator import defaults_of
 from glovec._io import native
 from glovec._matrix.cooccurrence import Cooccurrence
+from glovec._text.inspection import doubt_about_size
 from glovec._text.tokenizers import NAMES
 from glovec._train.checkpoint import counts_path
 from glovec._train.glove import GloVe
@@ -46,7 +47,7 @@ SETTINGS: Settings = {
     "learning_rate": (float, "by default, the solver's own"),
     "hold": (float, "with --init, how firmly words stay near their start"),
     "seed": (int, "one seed gives one result"),
-    "tokenizer": (NAMES, "'words' for raw prose, 'unicode' for any script, 'jieba' for Chinese"),
+    "tokenizer": (NAMES, "'words' for raw prose, 'unicode' for any script, 'auto' to choose between those"),
     "threads": (int, "by default, the cores that this process may use"),
     "memory": (str, "such as 4GB; by default, three quarters of what is available"),
     "temp_dir": (str, "where work past that budget goes"),
@@ -73,6 +74,12 @@ def add_commands(commands: Any) -> None:
         help=".txt, .vec, .bin or .safetensors (- for standard output)",
     )
     parser.add_files(lambda options: [vectors_output(options.output, options.init, INIT_ROLE)])
+    parser.add_argument(
+        "--recommended",
+        action="store_true",
+        help="the best settings for raw text in any script: --objective contrastive --subwords "
+        "--tokenizer auto. Other flags override them",
+    )
     add_settings(parser, SETTINGS, defaults_of(GloVe))
     add_format(parser)
     add_text_flags(parser)
@@ -110,7 +117,8 @@ def train(options: Options) -> None:
         if format != "native":
             check_words(init.index_to_key, format)
     with _client(options.scheduler) as client:
-        model = GloVe(**settings).fit(corpus, checkpoint=options.checkpoint, init=init, client=client)
+        model = GloVe.recommended(**settings) if options.recommended else GloVe(**settings)
+        model.fit(corpus, checkpoint=options.checkpoint, init=init, client=client)
     save_vectors(model.vectors_, options, format)
     if options.save_vocab:
         model.vocabulary_.save(options.save_vocab)
@@ -118,14 +126,16 @@ def train(options: Options) -> None:
         f"wrote {len(model.vectors_):,} vectors of {model.dim} numbers to {options.output} "
         f"in {time.perf_counter() - started:.1f} s; last loss {model.loss_history_[-1]:.4g}"
     )
+    if model.tokenizer != "auto" and not init and (doubt := doubt_about_size(model.vocabulary_.counts)):
+        note(doubt)  # with "auto", fit has warned
     if format != "native":
         _note_unrecorded(model)
 
 
 def _note_unrecorded(model: GloVe) -> None:
     flags = ["--phrases"] if model.phrases else []
-    if model.tokenizer in ("jieba", "unicode"):
-        flags.append(f"--tokenizer {model.tokenizer}")
+    if model.vocabulary_.tokenizer in ("jieba", "unicode"):
+        flags.append(f"--tokenizer {model.vocabulary_.tokenizer}")
     if flags:
         note(f"only .safetensors records how text is split, so give {' '.join(flags)} to embed and search")
 

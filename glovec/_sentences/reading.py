@@ -17,7 +17,7 @@ from glovec._text.token_ids import table_of
 from glovec._types import Array, Tokenizer
 from glovec._vectors.word_vectors import WordVectors, guess_rows
 
-NAMES = ("auto", *tokenizers.NAMES, "bigrams")
+NAMES = (*tokenizers.NAMES, "bigrams")
 RULES = tokenizers.RULES | {"auto": _core.WHITESPACE, "bigrams": _core.WORDS}
 
 

@@ -11,7 +11,7 @@ from glovec import _core
 from glovec._errors import bad_file
 from glovec._runtime.batches import batches
 from glovec._runtime.resources import Resources
-from glovec._text import tokenizers
+from glovec._text import inspection, tokenizers
 from glovec._text.documents import as_tokens, reader_of
 from glovec._text.documents.listing import PARQUET, File
 from glovec._text.documents.options import Pass, Rows
@@ -34,6 +34,8 @@ class Chunk(NamedTuple):
 
 
 class Corpus:
+    """The tokenizer "auto" gives way to its choice: at once for files, and else when reading begins."""
+
     def __init__(self, source: CorpusLike | Iterable[File], tokenizer: Tokenizer, encoding: str) -> None:
         tokenizers.check_tokenizer(tokenizer)
         self.tokenizer, self.encoding = tokenizer, encoding
@@ -42,6 +44,9 @@ class Corpus:
         self.is_on_disk = bool(self.files) and self._reader.is_repeatable
         self.wants_digest = False
         self.digest: str | None = None  # of the chunks of the last whole pass in this process, if wanted
+        self._is_auto = tokenizer == "auto"
+        if self._is_auto and self.is_on_disk:  # a cluster's workers are given the choice
+            self.tokenizer, _ = inspection.peek(self._reader.pieces(Pass()))
 
     def budget_left(self, resources: Resources) -> Resources:
         """Less what reading takes for good: pyarrow stays in memory once it has been imported."""
@@ -58,15 +63,22 @@ class Corpus:
         else:
             bar = resources.bar(stage, self._reader.length, " documents")
         reading = Pass(
-            most, longest=max(longest, LEAST_DOCUMENT_ROOM), joins_files=not is_segmented, advance=bar.advance
+            most,
+            longest=max(longest, LEAST_DOCUMENT_ROOM),
+            joins_files=self.tokenizer in tuple(tokenizers.RULES),
+            advance=bar.advance,
         )
         chunks, inspected = self._read(reading), any(file.start for file in self.files)
+        unspaced = inspection.UnspacedShare()
         with bar:
             for chunk in _joined(self._digested(chunks) if self.wants_digest else chunks, most):
-                if not inspected and chunk.rule != _core.PACKED and chunk.text.strip():
-                    tokenizers.warn_if_untokenized(chunk.text, str(self.tokenizer))
+                if self._is_auto and chunk.rule == _core.WORDS:
+                    unspaced.add(chunk.text)
+                elif not inspected and chunk.rule != _core.PACKED and chunk.text.strip():
+                    inspection.warn_if_untokenized(chunk.text, str(self.tokenizer))
                     inspected = True
                 yield chunk
+        unspaced.warn_if_large()
 
     def first_chunk(self) -> bytes:
         """About 100 KB, the same on any machine."""
@@ -81,8 +93,11 @@ class Corpus:
 
     def _read(self, reading: Pass) -> Iterator[Chunk]:
         """Joined, their bytes are the same under any budget, and in every release: checkpoints rely on it."""
+        pieces = self._reader.pieces(reading)
+        if self.tokenizer == "auto":
+            self.tokenizer, pieces = inspection.peek(pieces)
         segment = tokenizers.segmenter_of(self.tokenizer)
-        for piece in self._reader.pieces(reading):
+        for piece in pieces:
             if isinstance(piece, Text) and not segment and piece.file.options.by_line:
                 yield from self._cut_between_tokens(piece.blocks, piece.file)
                 continue

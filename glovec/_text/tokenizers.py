@@ -7,20 +7,16 @@ import re
 from collections.abc import Callable, Iterable
 
 from glovec import _core
-from glovec._errors import check_choice, import_extra, warn
+from glovec._errors import check_choice, import_extra
 from glovec._text.spelling import Level, normalize, words_in
 from glovec._types import Tokenizer
 
-NAMES = ("whitespace", "words", "unicode", "jieba")
+NAMES = ("auto", "whitespace", "words", "unicode", "jieba")
 RULES = {"whitespace": _core.WHITESPACE, "words": _core.WORDS}
 CUSTOM = "custom"  # what files record for a callable, which they cannot hold
 LOWER_CASING = ("words", "unicode")
 TOKEN = r"[^ \t\r\n]+"  # of "whitespace"
 
-# A run of these is a clause. Thai and its neighbours take more characters to write a word.
-HAN, KANA = "\u3001\u3002\u3400-\u9fff\uff0c", "\u3041-\u30ff"
-THAI_LAO_BURMESE_KHMER = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
-CLAUSE = f"[{HAN}{KANA}]{{8,}}|[{THAI_LAO_BURMESE_KHMER}]{{12,}}"
 # Thai, Lao, Myanmar, Khmer, kana, ideographs and Hangul: scripts in which spaces do not end each word.
 UNSPACED = re.compile(
     "[\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ece\u1000-\u103f\u1780-\u17d3\u3005\u3041-\u309f\u30a1-\u30fa"
@@ -99,22 +95,3 @@ def _characters_and_pairs(run: re.Match[str]) -> str:
     terms = [""] * (2 * len(text) + 1)
     terms[1::2], terms[2:-1:2] = text, map(operator.add, text, text[1:])
     return " ".join(terms)
-
-
-def warn_if_untokenized(text: bytes, tokenizer: str) -> None:
-    """Looks at the start of a corpus that is about to be split by one of the core's rules."""
-    sample = text[:100_000].decode(errors="ignore")
-    tokens = sample.split()
-    clauses = "".join(re.findall(CLAUSE, sample))
-    punctuated = sum(len(t) > 3 and t[-1] in '.,;:!?"' and t[-4:-1].isalpha() for t in tokens)
-    if len(clauses) > len(sample) / 4:
-        warn(
-            "the corpus looks like a language that has no spaces between words, so the "
-            f"{tokenizer!r} tokenizer takes its clauses for words; use tokenizer='unicode' "
-            "(--tokenizer unicode), or tokenizer='jieba' if it is Chinese"
-        )
-    elif tokenizer == "whitespace" and punctuated >= max(3, len(tokens) / 25):
-        warn(
-            "the corpus looks like raw prose, in which the 'whitespace' tokenizer takes 'Word,' "
-            "and 'word' for different words; use tokenizer='words' (--tokenizer words)"
-        )

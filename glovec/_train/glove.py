@@ -20,6 +20,7 @@ from glovec._plots.pictures import plot_loss
 from glovec._runtime.resources import Resources
 from glovec._text import tokenizers
 from glovec._text.corpus import Corpus
+from glovec._text.inspection import doubt_about_size
 from glovec._text.phrases import DEFAULT_THRESHOLD, PhraseChoice, threshold_of
 from glovec._text.tallies import WordChoice
 from glovec._text.vocabulary import Vocabulary
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MACHINE_SETTINGS = ("threads", "memory", "temp_dir", "progress")  # they never change the result
-RECOMMENDED: dict[str, Any] = {"objective": "contrastive", "subwords": True, "tokenizer": "words"}
+RECOMMENDED: dict[str, Any] = {"objective": "contrastive", "subwords": True, "tokenizer": "auto"}
 WORK_PER_SAVE = 20  # between two saves of a checkpoint, training runs this many times as long as one took
 
 
@@ -80,8 +81,9 @@ class GloVe(Estimator):
         With `fit(init=...)`, how firmly words stay near their given vectors. 0 lets them go.
     seed : int
         One seed gives one result.
-    tokenizer : "whitespace", "words", "unicode", "jieba" or a callable
+    tokenizer : "whitespace", "words", "unicode", "jieba", "auto" or a callable
         How a document is split. "words" is for raw prose, and "unicode" for scripts without spaces.
+        "auto" chooses between those two by the corpus's start, and warns if the corpus is too small.
     encoding : str
         Of the corpus's files.
     threads : int or None
@@ -165,7 +167,16 @@ class GloVe(Estimator):
 
     @classmethod
     def recommended(cls, **settings: Any) -> Self:
-        """A model with the best settings for raw text, which `settings` override."""
+        """A model with the best settings for raw text in any script, which `settings` override.
+
+        They are `objective="contrastive"`, `subwords=True` and `tokenizer="auto"`. Text without spaces
+        between its words, such as Chinese, Japanese or Thai, needs the extra `icu`.
+
+        Examples
+        --------
+        >>> GloVe.recommended(dim=200).objective
+        'contrastive'
+        """
         return cls(**RECOMMENDED | settings)
 
     def fit(
@@ -217,11 +228,17 @@ class GloVe(Estimator):
             resources = corpus.budget_left(resources)
             count = functools.partial(self._count, corpus, start, resources, client)
             counts = count() if saved is None else saved.counts(corpus, count, resources)
+        if (
+            self.tokenizer == "auto"
+            and init is None
+            and (doubt := doubt_about_size(counts.vocabulary.counts))
+        ):
+            warn(doubt)
         model_bytes(solver_of(settings), counts.vocabulary, resources)
         if saved is not None:
             saved.check(counts, resources)
         state = (saved and saved.state) or _new_state(settings, counts, start, resources)
-        if not isinstance(corpus_or_cooccurrence, Cooccurrence):
+        if callable(self.tokenizer) and not isinstance(corpus_or_cooccurrence, Cooccurrence):
             state.vocabulary.tokenizer = self.tokenizer  # a checkpoint cannot hold a callable
         try:
             training = Training(solver_of(settings), state.parameters, counts, resources, client)

@@ -75,7 +75,7 @@ def test_long_runs_of_marks_are_sorted_in_pieces(monkeypatch, marks):
     monkeypatch.setattr(unicodedata, "normalize", checked)
     text = "b a" + marks * 1000
     sif = SIF(WordVectors(["b"], [[1]]), weighting="mean", components=0)
-    assert tally([text])["b"] == sif.transform("b " * 99 + text).item() == 1
+    assert tally([text])["b"] == len(sif.explain(text)) == 1
     assert all(spelling.words_in(text, level)[0] == "b" for level in list(spelling.Level)[1:])
 
 
