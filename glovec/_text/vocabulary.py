@@ -1,6 +1,5 @@
 """The words of a corpus, with their counts."""
 
-import functools
 import sys
 from collections.abc import Iterable, Iterator
 from typing import Any, Self
@@ -13,6 +12,7 @@ from glovec._io.forms import Form, Parts, word_tensors
 from glovec._io.pickles import Pickled, state_of
 from glovec._io.reading import read_lines
 from glovec._io.writing import atomic_write
+from glovec._runtime.lazy import lazy
 from glovec._runtime.resources import Resources
 from glovec._text import tokenizers
 from glovec._text.corpus import Corpus
@@ -202,7 +202,7 @@ class Vocabulary:
         with atomic_write(path) as file:
             file.write(text)
 
-    @functools.cached_property
+    @lazy
     def _ids(self) -> dict[str, int]:
         return index_of(self.words)
 

@@ -1,12 +1,12 @@
 """The base class of WordVectors, which holds the rows and finds a word's."""
 
-import functools
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from glovec._errors import check_choice, check_integer
+from glovec._runtime.lazy import lazy
 from glovec._text.phrases import joined
 from glovec._text.spelling import Level, aliases, normalize
 from glovec._text.tokenizers import LOWER_CASING
@@ -45,20 +45,20 @@ class Lookups:
         """Whether a word outside the vocabulary gets a vector from its spelling."""
         return self._subwords is not None
 
-    @functools.cached_property
+    @lazy
     def key_to_index(self) -> dict[str, int]:
         """The row of each word."""
         return index_of(self.index_to_key)
 
-    @functools.cached_property
+    @lazy
     def _aliases(self) -> dict[str, int]:
         return aliases(self.index_to_key)
 
-    @functools.cached_property
+    @lazy
     def _inverse_norms(self) -> Array:
         return inverse_norms(self._vectors)
 
-    @functools.cached_property
+    @lazy
     def _relatives(self) -> Relatives:
         return Relatives(contents_of(self))
 

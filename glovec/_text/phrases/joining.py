@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from glovec import _core
+from glovec._runtime.lazy import lazy
 from glovec._text.phrases import Phrases, joined
 from glovec._text.token_ids import Numbering
 from glovec._text.word_lists import index_of
@@ -65,7 +66,7 @@ class Joiner:
         self.extra_words = add_words(ids, itertools.chain.from_iterable(phrases))
         self._words, self._grams = words, grams_of(phrases, ids)
 
-    @functools.cached_property
+    @lazy
     def _joiner(self) -> _core.PhraseJoiner:
         return _core.PhraseJoiner(self._grams)
 
