@@ -1,10 +1,15 @@
-"""Native files: safetensors with a kind and a format version. docs/files.md lists the tensors."""
+"""Native files: safetensors with a kind, a format version and checksums. docs/files.md lists the tensors.
+
+The checksums are known only once all else is written, so they are the last tensor. That also shows at
+once when a copy's end is zeros, and a reader that knows nothing of them passes them by.
+"""
 
 import json
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import IO, Any
+from zlib import crc32
 
 import numpy as np
 
@@ -12,8 +17,8 @@ from glovec import _core
 from glovec._errors import FormatError, bad_file
 from glovec._io.forms import KINDS, Form, Pieces, Tensors, version_problem
 from glovec._io.reading import compression_of, is_stream
-from glovec._io.writing import atomic_write, check_writable
-from glovec._runtime.storage import MappedFile, OnDisk, Stored, write_array
+from glovec._io.writing import atomic_write, check_writable, open_replaceable
+from glovec._runtime.storage import InMemory, MappedFile, OnDisk, Stored, byte_blocks
 from glovec._types import Array, PathLike
 
 SUFFIX = ".safetensors"
@@ -27,6 +32,9 @@ DTYPE_NAMES = {
     "float32": "F32",
     "float64": "F64",
 }
+METADATA = "__metadata__"
+CHECKSUMS = "crc32"  # of each other tensor in the order of their names, and last of the header
+SMALL_TENSOR_BYTES = 1 << 18  # checked on opening, in a tenth of a millisecond each
 
 
 def is_native(start: bytes) -> bool:
@@ -56,12 +64,14 @@ def write_native(
     # The safetensors package writes only from whole arrays, which a spilled matrix is not.
     check_path(path)
     as_json = json.dumps(settings, default=lambda number: number.item())
-    metadata = {"kind": f"glovec.{kind}", "version": str(KINDS[kind].version), "settings": as_json}
-    header: dict[str, Any] = {"__metadata__": metadata}
+    version = str(KINDS[kind].version)
+    header: dict[str, Any] = {
+        METADATA: {"kind": f"glovec.{kind}", "version": version, "settings": as_json, "checksum": CHECKSUMS}
+    }
     packed = {name: _packed(tensor) for name, tensor in tensors.items()}
     widest_first = sorted(packed.items(), key=lambda item: -np.dtype(item[1].dtype).itemsize)
     offset = 0
-    for name, tensor in widest_first:
+    for name, tensor in [*widest_first, (CHECKSUMS, np.empty((len(packed) + 1, 4), np.uint8))]:
         dtype = np.dtype(tensor.dtype)
         extent = [offset, offset := offset + math.prod(tensor.shape) * dtype.itemsize]
         header[name] = {"dtype": DTYPE_NAMES[dtype.name], "shape": tensor.shape, "data_offsets": extent}
@@ -69,29 +79,83 @@ def write_native(
     text += b" " * (-(len(text) + 8) % 64)
     with atomic_write(path, durable=durable) as file:
         file.write(len(text).to_bytes(8, "little") + text)
-        for _, tensor in widest_first:
-            for array in tensor.arrays if isinstance(tensor, Pieces) else [tensor]:
-                write_array(file, array)
+        sums = {name: _write_tensor(file, tensor) for name, tensor in widest_first}
+        file.write(np.array([*map(sums.get, sorted(sums)), _header_checksum(header)], "<u4").tobytes())
+
+
+def _write_tensor(file: IO[bytes], tensor: Array | Pieces) -> int:
+    """Returns its checksum."""
+    checksum = 0
+    for array in tensor.arrays if isinstance(tensor, Pieces) else [tensor]:
+        for block in byte_blocks(array):
+            checksum = crc32(block, checksum)
+            file.write(block)
+    return checksum
+
+
+def _header_checksum(header: dict[str, Any]) -> int:
+    """Leaves out the offsets, which safetensors checks, so that its writer may lay a file out afresh."""
+    meaning = {
+        name: one if name == METADATA else [one["dtype"], one["shape"]] for name, one in header.items()
+    }
+    return crc32(json.dumps(meaning, sort_keys=True).encode())
 
 
 class NativeFile(Form):
-    def __init__(self, path: PathLike) -> None:
+    def __init__(self, path: PathLike, *, mmap: bool) -> None:
         from safetensors import SafetensorError, safe_open
 
-        self._mapped = MappedFile(file := open(path, "rb"))  # noqa: SIM115
+        self._file = open_replaceable(path)
+        self._mapped, self._is_mapped = MappedFile(self._file), mmap
         try:
-            with safe_open(path, "numpy") as checked:
-                metadata = checked.metadata() or {}
+            with safe_open(path, "numpy"):  # which checks that the tensors fill the file
+                pass
         except SafetensorError as error:
             raise bad_file(path, f"is not a whole native file ({error}); save or copy it again") from None
-        size = int.from_bytes(file.read(8), "little")
-        self._header, self._data_start = json.loads(file.read(size)), 8 + size
+        size = int.from_bytes(self._file.read(8), "little")
+        self._header, self._data_start = json.loads(self._file.read(size)), 8 + size
+        metadata = self._header.get(METADATA) or {}
+        self._checksums: dict[str, int] = {}
+        self._checked: set[str] = set()
+        if CHECKSUMS in self._header or "checksum" in metadata:  # older files have neither
+            self._read_checksums()
         self.kind = metadata.get("kind", "").removeprefix("glovec.")
         if self.kind not in KINDS:
             raise bad_file(path, "is a safetensors file, but not one that glovec wrote")
         if problem := version_problem(self.kind, metadata.get("version")):
             raise bad_file(path, problem)
         self.version, self.settings = int(metadata["version"]), dict(json.loads(metadata.get("settings", "")))
+
+    def _read_checksums(self) -> None:
+        *sums, of_header = self._read(CHECKSUMS).view("<u4").tolist()
+        if of_header != _header_checksum(self._header):
+            raise ValueError("its header and its end do not match their checksum")
+        self._checksums = dict(zip(sorted(self._header.keys() - {METADATA, CHECKSUMS}), sums, strict=True))
+
+    def _extent(self, name: str) -> tuple[int, int]:
+        """Where a tensor starts in the file, and its bytes."""
+        start, stop = self._header[name]["data_offsets"]
+        return self._data_start + start, stop - start
+
+    def _read(self, name: str) -> Array:
+        """A private copy of a tensor's bytes, checked."""
+        start, size = self._extent(name)
+        data, checksum = np.empty(size, np.uint8), 0
+        self._file.seek(start)
+        for block in byte_blocks(data):
+            if self._file.readinto(block) < len(block):
+                raise ValueError("it shrank while it was read")
+            checksum = crc32(block, checksum)
+        if self._checksums.get(name, checksum) != checksum:
+            raise ValueError(f"the tensor {name} does not match its checksum")
+        self._checked.add(name)
+        return data
+
+    def verify(self, *, skip: Collection[str] = (), up_to: float = math.inf) -> None:
+        """Checks the tensors that are not yet checked, but for those to `skip` or of over `up_to` bytes."""
+        for name in sorted(self._checksums.keys() - self._checked - set(skip)):
+            if self._extent(name)[1] <= up_to:
+                self._read(name)
 
     def __contains__(self, name: str) -> bool:
         return name in self._header
@@ -100,14 +164,16 @@ class NativeFile(Form):
         entry = self._header[name]
         if entry["dtype"] != DTYPE_NAMES[np.dtype(dtype).name]:
             raise ValueError(f"{name} has type {entry['dtype']}")
-        offset = self._data_start + entry["data_offsets"][0]
-        return OnDisk(self._mapped, offset, math.prod(entry["shape"]), np.dtype(read_as or dtype))
+        if not self._is_mapped or entry["dtype"] == "F16":  # which is widened, and so read in any case
+            return InMemory(self._read(name).view(read_as or dtype))
+        start, _ = self._extent(name)
+        return OnDisk(self._mapped, start, math.prod(entry["shape"]), np.dtype(read_as or dtype))
 
     def shape(self, name: str) -> tuple[int, ...]:
         return tuple(self._header[name]["shape"])
 
     def strings(self, name: str) -> list[str]:
-        return _core.unpack(self.array(name, np.uint8, None))
+        return _core.unpack(self._read(name))
 
 
 def kind_of(path: PathLike) -> str | None:
@@ -119,15 +185,23 @@ def kind_of(path: PathLike) -> str | None:
 
 
 @contextmanager
-def read_native(path: PathLike, kind: str | None) -> Iterator[NativeFile]:
-    """Opens a native file of that `kind`, or of any. A complaint inside the block becomes a FormatError."""
+def read_native(path: PathLike, kind: str | None, *, mmap: bool = True) -> Iterator[NativeFile]:
+    """Opens a native file of that `kind`, or of any. A complaint inside the block becomes a FormatError.
+
+    With `mmap`, tensors are mapped, and of the large ones only those are checked that are read in any
+    case. Without it, tensors are private copies, and all are checked.
+    """
     try:
-        file = NativeFile(path)
+        file = NativeFile(path, mmap=mmap)
         if kind not in (None, file.kind):
             raise bad_file(
                 path, f"is of kind {file.kind!r}, not {kind!r}; open it with {KINDS[file.kind].loader}"
             )
+        if mmap:
+            file.verify(up_to=SMALL_TENSOR_BYTES)
         yield file
+        if not mmap:
+            file.verify()
     except FormatError:
         raise
     except (KeyError, ValueError, TypeError, OverflowError) as error:

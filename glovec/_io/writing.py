@@ -1,13 +1,15 @@
 """Writes a file under a temporary name, so that a failure loses nothing."""
 
 import importlib
+import io
 import os
 import re
 import stat
 import sys
+import threading
 import zlib
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -23,6 +25,9 @@ COMPRESSION_LEVELS: dict[str, dict[str, Any]] = {
 STANDARD_STREAMS = ("/dev/stdin", "/dev/stdout", "/dev/stderr")
 MAX_LINKS = 40
 MAX_STEM = 50  # characters of a file's name in its temporary name, which must stay under 255 bytes
+
+# On Windows, a temporary file looks like a leftover between its closing and its renaming.
+_finishing = threading.Lock() if sys.platform == "win32" else nullcontext()
 
 
 def descriptor_of(path: PathLike) -> int | None:
@@ -89,14 +94,58 @@ def _replacing(path: PathLike, durable: bool) -> Iterator[IO[bytes]]:
     target = Path(os.path.realpath(path))
     remove_leftovers(target)
     with _temporary_beside(target) as (temporary, file):
-        with file:
-            yield file
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
-        with suppress(FileNotFoundError):
-            temporary.chmod(stat.S_IMODE(target.stat().st_mode))
+        yield file
+        if durable:
+            _sync(file)
+        with _finishing:
+            file.close()
+            with suppress(FileNotFoundError):
+                temporary.chmod(stat.S_IMODE(target.stat().st_mode))
+            _replace(temporary, target)
+
+
+def _sync(file: IO[bytes]) -> None:
+    file.flush()
+    os.fsync(file.fileno())
+    if sys.platform == "darwin":  # where fsync stops at the drive's cache
+        import fcntl
+
+        with suppress(OSError):  # network file systems can do no more than fsync
+            fcntl.fcntl(file, fcntl.F_FULLFSYNC)
+
+
+def _replace(temporary: Path, target: Path) -> None:
+    try:
         os.replace(temporary, target)
+    except PermissionError:
+        if sys.platform != "win32" or not os.access(target, os.W_OK):
+            raise
+        # Windows does not replace an open file, but it renames one that `open_replaceable` opened.
+        old = target.rename(_temporary_name(target))
+        try:
+            temporary.rename(target)
+        except BaseException:
+            old.rename(target)
+            raise
+        with suppress(OSError):  # a later save removes it, once it is no longer mapped
+            old.unlink()
+
+
+def open_replaceable(path: PathLike) -> io.BufferedReader:
+    """Opens a file for reading, so that `atomic_write` can replace it while it is open or mapped."""
+    if sys.platform != "win32":
+        return open(path, "rb")
+    import ctypes
+    import msvcrt
+
+    read_access, share_all = 0x80000000, 0x7  # Python's own sharing forbids renaming
+    reopen = ctypes.WinDLL("kernel32", use_last_error=True).ReOpenFile
+    reopen.restype, reopen.argtypes = ctypes.c_ssize_t, [ctypes.c_ssize_t, *[ctypes.c_uint32] * 3]
+    with open(path, "rb") as file:
+        handle = reopen(msvcrt.get_osfhandle(file.fileno()), read_access, share_all, 0)
+    if handle == -1:
+        raise ctypes.WinError(ctypes.get_last_error())
+    return open(msvcrt.open_osfhandle(handle, os.O_RDONLY | os.O_NOINHERIT), "rb")
 
 
 def _temporary_prefix(target: Path) -> str:
@@ -104,11 +153,15 @@ def _temporary_prefix(target: Path) -> str:
     return f".{name}." if len(name) <= MAX_STEM else f".{name[:MAX_STEM]}{zlib.crc32(os.fsencode(name)):08x}."
 
 
+def _temporary_name(target: Path) -> Path:
+    return target.with_name(f"{_temporary_prefix(target)}{os.urandom(4).hex()}.tmp")
+
+
 @contextmanager
 def _temporary_beside(target: Path) -> Iterator[tuple[Path, IO[bytes]]]:
     """Creates and locks a temporary file. The lock ends with the process, so a leftover has none."""
     while True:
-        temporary = target.with_name(f"{_temporary_prefix(target)}{os.urandom(4).hex()}.tmp")
+        temporary = _temporary_name(target)
         try:
             with open(temporary, "xb") as file, _locked(file) as is_ours:
                 if is_ours and temporary.exists():  # or another save has just taken it for a leftover
@@ -139,7 +192,7 @@ def remove_leftovers(path: PathLike) -> None:
     """Removes what killed processes had begun to write in place of `path`."""
     target = Path(os.path.realpath(path))
     pattern = re.compile(re.escape(_temporary_prefix(target)) + r"[0-9a-f]{8}\.tmp")
-    with suppress(PermissionError):  # a folder can take files and yet not list them
+    with _finishing, suppress(PermissionError):  # a folder can take files and yet not list them
         for other in map(target.with_name, filter(pattern.fullmatch, os.listdir(target.parent))):
             with suppress(OSError), open(other, "rb") as file, _locked(file) as is_abandoned:
                 file.close()  # for Windows

@@ -5,6 +5,7 @@ import sys
 import tempfile
 import threading
 import weakref
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import IO, Any, Protocol
 
@@ -12,7 +13,7 @@ import numpy as np
 
 from glovec._types import Array, PathLike
 
-WRITE_BYTES = 1 << 25
+BLOCK_BYTES = 1 << 21  # stays in the cache between a checksum and a write
 # Touching a file's mapping can bring in this much around the place, and it counts as memory.
 HUGE_PAGE_BYTES = 1 << 21
 
@@ -38,11 +39,15 @@ def copy_of(array: Array) -> Array:
     return copy
 
 
-def write_array(file: IO[bytes], array: Array) -> None:
-    """Writes in pieces, between which Ctrl-C is heard."""
+def byte_blocks(array: Array) -> Iterator[memoryview]:
+    """The array's bytes in pieces, between which Ctrl-C is heard."""
     data = np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
-    for start in range(0, len(data), WRITE_BYTES):
-        file.write(data[start : start + WRITE_BYTES])
+    return (data[start : start + BLOCK_BYTES] for start in range(0, len(data), BLOCK_BYTES))
+
+
+def write_array(file: IO[bytes], array: Array) -> None:
+    for block in byte_blocks(array):
+        file.write(block)
 
 
 class Stored(Protocol):
