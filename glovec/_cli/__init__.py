@@ -9,8 +9,8 @@ from contextlib import suppress
 
 import glovec
 from glovec._cli.guard import check_files
-from glovec._cli.options import Parser, UsageError, note
-from glovec._cli.streams import flush_output, prepare_streams
+from glovec._cli.options import Parser, UsageError, files_of, note
+from glovec._cli.streams import flush_output, is_closed_pipe, prepare_streams
 
 # Each module's `add_commands` adds these. Only the module of the chosen command is imported.
 COMMANDS = {
@@ -55,11 +55,11 @@ def _parser(modules: list[str]) -> Parser:
 
 def _run(arguments: Sequence[str]) -> None:
     parser = _parser(_modules_for(arguments))
-    options = parser.parse_args(arguments)
+    options = parser.parse(arguments)
     if options.version:
         print(version())
     elif "run" in options:
-        check_files(file for files in options.files for file in files(options))
+        check_files(files_of(options))
         options.run(options)
     else:
         parser.print_help()
@@ -88,9 +88,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         _say("error", "interrupted")
         return 128 + signal.SIGINT
-    except BrokenPipeError:
-        return 141
     except Exception as error:
+        if is_closed_pipe(error):
+            return 141  # as if SIGPIPE had ended it
         _say("error", _describe(error))
         return 2 if isinstance(error, UsageError) else 1
     finally:

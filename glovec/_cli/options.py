@@ -1,7 +1,10 @@
 """How a command declares its flags and files."""
 
 import argparse
-from collections.abc import Callable
+import glob
+import os
+import sys
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from glovec._cli.guard import STANDARD_OUTPUT, Files, Input, Output
@@ -10,6 +13,8 @@ from glovec._errors import printable
 
 Options = argparse.Namespace
 Settings = dict[str, tuple[Any, str]]  # a class's argument, with its type or choices, and its help
+
+SHELL_EXPANDS_WILDCARDS = sys.platform != "win32"
 
 
 class UsageError(Exception):
@@ -24,6 +29,16 @@ class Parser(argparse.ArgumentParser):
     def _get_option_tuples(self, option_string: str) -> Any:
         """Keeps -n5. Before Python 3.12, -min passes for -min-count despite `allow_abbrev`."""
         return [match for match in super()._get_option_tuples(option_string) if len(match[1]) == 2]
+
+    def parse(self, arguments: Sequence[str]) -> Options:
+        """Expands * and ? where the shell does not, but only in inputs: a query may hold them too."""
+        options = self.parse_args(arguments)
+        if SHELL_EXPANDS_WILDCARDS:
+            return options
+        inputs = {file.path for file in files_of(options) if isinstance(file, Input)}
+        return self.parse_args(
+            [new for old in arguments for new in (_matches(old) if old in inputs else [old])]
+        )
 
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message}; see {self.prog} --help")
@@ -41,6 +56,19 @@ class Parser(argparse.ArgumentParser):
         """An argument that names a file to write, or - for standard output."""
         name = self.add_argument(*flags, type=output_path, **keywords).dest
         self.add_files(lambda options: [Output(path, role) for path in paths_in(options, name)])
+
+
+def files_of(options: Options) -> Files:
+    """All the files that the chosen command has declared."""
+    return [file for files in getattr(options, "files", []) for file in files(options)]
+
+
+def _matches(name: str) -> list[str]:
+    if os.path.exists(name) or not {"*", "?"} & set(name):
+        return [name]
+    if found := glob.glob(name.replace("[", "[[]")):  # to Windows, a bracket is only a character
+        return sorted(found)
+    raise FileNotFoundError(f"{name}: no file matches")
 
 
 def output_path(name: str) -> str:
