@@ -115,16 +115,16 @@ class NativeFile(Form):
         size = int.from_bytes(self._file.read(8), "little")
         self._header, self._data_start = json.loads(self._file.read(size)), 8 + size
         metadata = self._header.get(METADATA) or {}
-        self._checksums: dict[str, int] = {}
-        self._checked: set[str] = set()
-        if CHECKSUMS in self._header or "checksum" in metadata:  # older files have neither
-            self._read_checksums()
         self.kind = metadata.get("kind", "").removeprefix("glovec.")
         if self.kind not in KINDS:
             raise bad_file(path, "is a safetensors file, but not one that glovec wrote")
         if problem := version_problem(self.kind, metadata.get("version")):
             raise bad_file(path, problem)
         self.version, self.settings = int(metadata["version"]), dict(json.loads(metadata.get("settings", "")))
+        self._checksums: dict[str, int] = {}
+        self._checked: set[str] = set()
+        if CHECKSUMS in self._header or "checksum" in metadata:  # older files have neither
+            self._read_checksums()
 
     def _read_checksums(self) -> None:
         *sums, of_header = self._read(CHECKSUMS).view("<u4").tolist()
