@@ -22,6 +22,22 @@ cdef extern from "search/search.h" nogil:
         int64_t count
     gv_status gv_bm25(const gv_documents *, const gv_query *, int, float *)
 
+cdef extern from "search/compounds.h" nogil:
+    int64_t gv_compounds(const gv_letters *, const uint8_t *, int64_t, uint8_t *)
+
+cdef extern from "search/overlaps.h" nogil:
+    ctypedef struct gv_comparison:
+        const uint8_t *query
+        const uint8_t *documents
+        int64_t query_length, documents_length, count
+        int gram_size, stem_letters, window
+    ctypedef struct gv_overlaps:
+        int32_t *grams
+        int32_t *pairs
+        int32_t *lengths
+        int64_t gram_columns, pair_columns
+    gv_status gv_count_overlaps(const gv_comparison *, const gv_overlaps *)
+
 ZERO_CODE = GV_ZERO_CODE
 
 
@@ -55,3 +71,30 @@ def bm25(const float[::1] lengths, float base, float slope, const int32_t[::1] r
     with nogil:
         status = gv_bm25(&documents, &query, threads, &scores[0])
     check(status)
+
+
+def compounds(const uint8_t[::1] text, const uint32_t[::1] letters):
+    cdef gv_letters characters = to_letters(letters, True)
+    cdef uint8_t[::1] out = np.empty(2 * text.shape[0] + 1, np.uint8)
+    cdef int64_t length
+    with nogil:
+        length = gv_compounds(&characters, &text[0], text.shape[0], &out[0])
+    return (<char *>&out[0])[:length].decode("utf-8")
+
+
+def count_overlaps(bytes query, const uint8_t[::1] documents, int64_t count, int gram_size, int stem_letters,
+                   int window):
+    require(1 <= gram_size <= 4 and window > 0)
+    cdef int64_t words = len(query.split())
+    result = (np.zeros((count, len(query.decode()) + 1), np.int32), np.zeros((count, words + 1), np.int32),
+              np.zeros(count, np.int32))
+    cdef int32_t[:, ::1] grams = result[0], pairs = result[1]
+    cdef int32_t[::1] lengths = result[2]
+    cdef gv_comparison comparison = gv_comparison(
+        query, &documents[0], len(query), documents.shape[0], count, gram_size, stem_letters, window)
+    cdef gv_overlaps counts = gv_overlaps(&grams[0, 0], &pairs[0, 0], &lengths[0], grams.shape[1], pairs.shape[1])
+    cdef gv_status status
+    with nogil:
+        status = gv_count_overlaps(&comparison, &counts)
+    check(status)
+    return result[0], result[1][:, :max(words - 1, 0)], result[2]

@@ -1,4 +1,4 @@
-from glovec._types import Array
+from glovec._types import Array, Buffer
 
 ZERO_CODE: int
 
@@ -18,3 +18,11 @@ def bm25(
     scores: Array,
 ) -> None:
     """Term t has the postings from starts[t] to stops[t], and word w the terms from word_bounds[w] on."""
+
+def compounds(text: Buffer, letters: Array) -> str:
+    """For each line of the text, a line with its compounds."""
+
+def count_overlaps(
+    query: bytes, documents: Buffer, count: int, gram_size: int, stem_letters: int, window: int
+) -> tuple[Array, Array, Array]:
+    """For each document: its counts of the query's n-grams, those of the query's pairs, and its length."""

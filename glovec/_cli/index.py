@@ -1,19 +1,30 @@
 """The commands that work on an index: index, query and duplicates."""
 
+import io
 import itertools
 import json
+import math
+import os
+import re
+import sys
 from collections.abc import Iterator
 from typing import Any
 
 from glovec._cli.options import Options, Parser, UsageError, add_command, note
-from glovec._cli.streams import tell
+from glovec._cli.streams import flush_output, tell
 from glovec._cli.text_flags import add_text_flags, add_texts, read_texts
-from glovec._errors import printable, shorten
+from glovec._errors import bad_file, printable, shorten
 from glovec._io import native
+from glovec._io.limits import MAX_QUERY_CHARACTERS
+from glovec._io.signatures import format_of
 from glovec._search.duplicates import THRESHOLD
-from glovec._search.index import Index
+from glovec._search.explanations import Explanation
+from glovec._search.index import Index, open_without_model, respellings
 from glovec._search.reading import as_text
+from glovec._search.updating import update
+from glovec._sentences.match import Match
 from glovec._sentences.sif import SIF
+from glovec._text.documents import named_reader
 
 QUERIES_AT_ONCE = 256
 
@@ -28,6 +39,11 @@ def add_commands(commands: Any) -> None:
         role="the file of vectors",
         metavar="FILE",
         help="word vectors or a saved SIF, to use instead of training on the documents",
+    )
+    parser.add_argument(
+        "--update",
+        action="store_true",
+        help="if INDEX exists, keep its model, and add, replace and remove by id to match DOCUMENTS",
     )
     parser.add_argument("--seed", type=int, default=0, help="for training (default: 0)")
     parser.add_argument("--threads", type=int, help="by default, the cores that this process may use")
@@ -46,6 +62,18 @@ def add_commands(commands: Any) -> None:
         help="one on each line (- for standard input)",
     )
     parser.add_argument("-n", "--topn", type=int, default=10, help="how many to show (default: 10)")
+    parser.add_input(
+        "--among", role="the file of ids", metavar="FILE", help="the ids that may match, one on each line"
+    )
+    parser.add_argument(
+        "--min-confidence",
+        type=float,
+        default=0,
+        metavar="X",
+        help="leave out matches below this, such as 0.3",
+    )
+    parser.add_argument("--no-typos", action="store_true", help="take each word as it is typed")
+    parser.add_argument("--explain", action="store_true", help="show each match's confidence, and its terms")
     add_text_flags(parser)
 
     parser = add_command(commands, "duplicates", duplicates)
@@ -63,50 +91,118 @@ def add_index(parser: Parser, result: str) -> None:
 def index(options: Options) -> None:
     """make a file in which documents can be searched"""
     native.check_path(options.output)
-    documents, model = read_texts(options, options.documents), options.vectors
-    if model and native.kind_of(model) == "sif":
-        model = SIF.load(model)
+    documents, model = (
+        read_texts(options, options.documents),
+        None,
+    )
+    if options.update and os.path.exists(options.output):
+        # Unmapped, all of it is checked, so that damage does not get a fresh checksum.
+        opened = Index.load(options.output, model=model, mmap=False, threads=options.threads)
+        if opened.model is not None:  # or else there may now be enough to train on
+            changes = update(opened, documents.items())
+            opened.save(options.output)
+            tell(f"updated {printable(options.output)}: {changes}")
+            return
+    if options.vectors:
+        model = SIF.load(options.vectors) if native.kind_of(options.vectors) == "sif" else options.vectors
     built = Index.build(documents, model, seed=options.seed, threads=options.threads, memory=options.memory)
     built.save(options.output)
     tell(f"wrote an index of {len(built):,} documents to {printable(options.output)}")
 
 
+def _is_pipe_of_lines(options: Options) -> bool:
+    stream: Any = sys.stdin.buffer
+    is_by_line = not options.column and options.unit in ("auto", "line")
+    return is_by_line and not stream.seekable() and not format_of(stream.peek(8))
+
+
+def _lines_as_they_come(options: Options) -> Iterator[str]:
+    """The reader of documents would wait for a whole block of standard input."""
+    stream = io.TextIOWrapper(sys.stdin.buffer, options.encoding, options.errors)
+    try:
+        while line := stream.readline(MAX_QUERY_CHARACTERS + 1):
+            yield line.removesuffix("\n")
+    except UnicodeError as error:
+        raise bad_file(
+            "standard input", f"cannot be decoded ({error}); name its encoding with --encoding"
+        ) from None
+    finally:
+        stream.detach()
+
+
 def _groups_of_queries(options: Options) -> Iterator[list[str]]:
     """Blank lines are no queries."""
-    queries = iter(options.typed)
-    if options.queries:
-        queries = itertools.chain(
-            queries, filter(str.strip, map(as_text, read_texts(options, options.queries)))
-        )
-    while group := list(itertools.islice(queries, QUERIES_AT_ONCE)):
-        yield group
+    yield options.typed
+    if not options.queries:
+        return
+    documents = read_texts(options, options.queries)
+    if options.queries == "-" and _is_pipe_of_lines(options):
+        yield from ([line] for line in _lines_as_they_come(options) if line.strip())
+    else:
+        for group in documents.groups(QUERIES_AT_ONCE):
+            yield list(filter(str.strip, map(as_text, group)))
+
+
+def _ids_in(path: str) -> list[str | int]:
+    """A line such as 7 stands for the number and for the string, since the file cannot tell which."""
+    lines = [as_text(line).strip() for line in named_reader([path], unit="line")]
+    return [*lines, *(int(line) for line in lines if re.fullmatch("0|-?[1-9][0-9]*", line))]
 
 
 def print_row(score: float, *cells: object) -> None:
     print(f"{score:.4f}", *(printable(str(cell)) for cell in cells), sep="\t")
 
 
+def json_id(id_: object) -> object:
+    """JSON has no nan or inf."""
+    return None if isinstance(id_, float) and not math.isfinite(id_) else id_
+
+
 def query(options: Options) -> None:
     """list the documents of an index that best match each query"""
     if not options.typed and not options.queries:
         raise UsageError("give a QUERY, or a file of them with --queries; see glovec query --help")
-    opened = Index.load(options.index)
+    opened = Index.load(options.index, model=None)
+    among, typos = options.among and _ids_in(options.among), not options.no_typos
     for group in _groups_of_queries(options):
-        for text, matches in zip(group, opened.search(group, options.topn), strict=True):
+        found = opened.search(
+            group, options.topn, among=among, min_confidence=options.min_confidence, typos=typos
+        )
+        for text, matches in zip(group, found, strict=True):
+            reasons = [opened.explain(text, match.row, typos=typos) for match in matches if options.explain]
+            respelt = respellings(opened, text) if typos else {}
             if options.json:
-                print(json.dumps({"query": text, "matches": [m._asdict() | {"id": m.id} for m in matches]}))
-                continue
-            if options.queries or len(options.typed) > 1:
-                print(f"# {printable(text)}")
-            for match in matches:
-                print_row(match.score, match.id, match.sentence)
-            if not matches:
-                note(f"nothing matches {shorten(text)}")
+                _print_json(text, respelt, matches, reasons)
+            else:
+                if options.queries or len(options.typed) > 1:
+                    print(f"# {printable(text)}")
+                _print_text(text, respelt, matches, reasons)
+        flush_output()
+
+
+def _print_json(text: str, respelt: dict[str, str], matches: list[Match], reasons: list[Explanation]) -> None:
+    records = [match.to_dict() | {"id": json_id(match.id)} for match in matches]
+    for record, reason in zip(records, reasons, strict=False):
+        record.update(matched=reason["matched"], unmatched=reason["unmatched"])
+    print(json.dumps({"query": text, "matches": records} | ({"respelt": respelt} if respelt else {})))
+
+
+def _print_text(text: str, respelt: dict[str, str], matches: list[Match], reasons: list[Explanation]) -> None:
+    for typed, meant in respelt.items():
+        note(f"took {shorten(typed)} for {shorten(meant)}; --no-typos searches for it as typed")
+    for match, reason in itertools.zip_longest(matches, reasons):
+        print_row(match.score, match.id, match.sentence)
+        if reason:
+            words = [f"{word}={'|'.join(terms)}" for word, terms in reason["matched"].items()]
+            words += [f"no {word}" for word in reason["unmatched"]]
+            print(f"\tconfidence {match.confidence:.2f}: {printable(', '.join(words))}")
+    if not matches:
+        note(f"nothing matches {shorten(text)}")
 
 
 def duplicates(options: Options) -> None:
     """list the pairs of documents in an index that are the same or nearly so"""
-    opened = Index.load(options.index)
+    opened = open_without_model(options.index)
     for *rows, score in opened.duplicates(options.threshold):
         ids, texts = zip(*map(opened.document, rows), strict=True)
         if options.json:

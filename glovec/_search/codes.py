@@ -37,16 +37,20 @@ class Codes:
     def joined(cls, parts: Sequence[Self]) -> Self:
         return cls(np.concatenate([p.codes for p in parts]), np.concatenate([p.scales for p in parts]))
 
+    def kept(self, mask: Array) -> Self:
+        return type(self)(self.codes[mask], self.scales[mask])
+
     def __len__(self) -> int:
         return len(self.codes)
 
     def __getitem__(self, rows: slice | Array) -> Array:
         return (self.codes[rows] - np.float32(_core.ZERO_CODE)) * self.scales[rows, None]
 
-    def cosines(self, unit: Array, threads: int, out: Array) -> None:
-        padded = np.zeros(self.codes.shape[1], np.float32)
+    def cosines(self, unit: Array, threads: int) -> Array:
+        padded, out = np.zeros(self.codes.shape[1], np.float32), np.empty(len(self), np.float32)
         padded[: len(unit)] = unit
         _core.dot_coded(self.codes, self.scales, padded, threads, out)
+        return out
 
     def tensors(self) -> Tensors:
         return {"codes": self.codes, "scales": self.scales}

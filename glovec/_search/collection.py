@@ -1,103 +1,114 @@
-"""The documents of an index, in a few segments, so that adding some does not copy them all."""
+"""The documents of an index at one moment, in a few segments, so that a change does not copy them all."""
 
 import bisect
-import functools
 import itertools
-import json
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from collections.abc import Callable, Iterator
+from typing import Self
 
 import numpy as np
 
-from glovec._errors import FormatError
-from glovec._io.forms import Form, Tensors
+from glovec._io.forms import Form, Parts
+from glovec._search import ids
 from glovec._search.codes import Codes
 from glovec._search.postings import Postings
+from glovec._search.segment import Segment
 from glovec._search.strings import Strings, string_tensors
+from glovec._search.terms import Terms
 from glovec._types import Array
-
-# The large tensors are checked as they are read, so that opening a file need not read them.
-DAMAGED = "the file of this index is damaged; save or copy it again"
-
-
-@dataclass(frozen=True)
-class Segment:
-    """Consecutive documents. Each id is held as JSON."""
-
-    texts: Strings
-    ids: Strings
-    postings: Postings
-    rows: Codes
-
-    def __len__(self) -> int:
-        return len(self.texts)
-
-    @classmethod
-    def joined(cls, parts: Sequence[Self]) -> Self:
-        if len(parts) == 1:
-            return parts[0]
-        return cls(
-            Strings.joined([part.texts for part in parts]),
-            Strings.joined([part.ids for part in parts]),
-            Postings.joined([part.postings for part in parts]),
-            Codes.joined([part.rows for part in parts]),
-        )
 
 
 class Collection:
-    """An unchanging list of segments, each over twice as long as the next."""
+    """Nothing in it changes, so threads need no lock to read it. Adding and removing give a new one.
 
-    def __init__(self, segments: list[Segment]) -> None:
-        self.segments = segments
-        edges = list(itertools.accumulate(map(len, segments), initial=0))
-        self.places = [slice(start, stop) for start, stop in itertools.pairwise(edges)]
-        self.tokens = sum(float(segment.postings.lengths.sum(dtype=np.float64)) for segment in segments)
+    A document's row is its place among all that are left. `added` counts those that were removed too.
+    """
+
+    def __init__(self, segments: list[Segment], added: int) -> None:
+        self.segments, self.added = segments, added
+        self._starts = list(itertools.accumulate(map(len, segments), initial=0))
+        self.mean_length = max(sum(segment.length for segment in segments), 1) / max(len(self), 1)
 
     def __len__(self) -> int:
-        return self.places[-1].stop
+        return self._starts[-1]
 
-    def plus(self, added: list[Segment]) -> "Collection":
-        kept, size = list(self.segments), sum(map(len, added))
-        while kept and len(kept[-1]) <= 2 * size:
-            size += len(kept[-1])
-            added = [kept.pop(), *added]
-        return Collection([*kept, Segment.joined(added)]) if added else self
+    def plus(self, segment: Segment) -> "Collection":
+        """The last segments are merged until the one before them is over twice as long."""
+        kept, merged = list(self.segments), [segment]
+        while kept and len(kept[-1]) <= 2 * sum(map(len, merged)):
+            merged.insert(0, kept.pop())
+        return Collection([*kept, Segment.joined(merged)], self.added + len(segment))
 
-    @functools.cached_property
-    def _frequencies(self) -> Array:
-        size = max(segment.postings.terms.max(initial=0) for segment in self.segments) + 1
-        counts = np.zeros(size + 1, np.int32)  # the last stands for any later term
+    def without(self, is_removed: Array, threads: int) -> "Collection":
+        masks = zip(self.segments, np.split(is_removed, self._starts[1:-1]), strict=True)
+        return Collection([segment.without(mask, threads) for segment, mask in masks], self.added)
+
+    def by_row(self, by_slot: Callable[[Segment], Array]) -> Array:
+        """A value for each document, from a function that gives one for each slot of a segment."""
+        parts = [segment.of_rows(by_slot(segment)) for segment in self.segments]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    def has_id(self, wanted: Strings) -> Array:
+        """For each row, whether its id is one of these."""
+        return self.by_row(lambda segment: segment.ids.are_among(wanted))
+
+    def holds_ids(self, wanted: Strings) -> Array:
+        """For each of these ids, whether a document has it."""
+        held = [np.isin(one.ids.find(wanted), one.of_rows(one.ids.numbers)) for one in self.segments]
+        return np.any(held, axis=0)
+
+    def place_of(self, row: int) -> tuple[Segment, int]:
+        """Its segment, and its slot there."""
+        number = bisect.bisect(self._starts, row) - 1
+        segment = self.segments[number]
+        return segment, int(segment.slots[row - self._starts[number]])
+
+    def document(self, row: int) -> tuple[ids.Id, str]:
+        segment, slot = self.place_of(row)
+        return ids.from_json(segment.ids[slot]), segment.texts[slot]
+
+    def vectors(self, rows: Array) -> Array:
+        """Of length 1 or all zeros, with the columns of zeros that pad the codes."""
+        vectors = np.empty((len(rows), self.segments[0].codes.codes.shape[1]), np.float32)
+        for segment, start in zip(self.segments, self._starts, strict=False):
+            own = (rows >= start) & (rows < start + len(segment))
+            vectors[own] = segment.codes[segment.slots[rows[own] - start]]
+        return vectors
+
+    def texts(self) -> Iterator[list[str]]:
+        """All of them in order, a batch at a time."""
         for segment in self.segments:
-            counts[segment.postings.terms] += np.diff(segment.postings.bounds)
-        return counts
+            yield from segment.compacted().texts.groups()
 
-    def document_frequencies(self, terms: Array | int) -> Any:
-        """How many documents hold each term."""
-        return self._frequencies.take(terms, mode="clip")
+    def terms_from(self, find: Callable[[Terms], dict[str, float]]) -> dict[str, float]:
+        """All that `find` gives for the terms of any segment, even terms that no document has any more."""
+        return {term: value for one in self.segments for term, value in find(one.postings.terms).items()}
 
-    def document(self, row: int) -> tuple[Any, str]:
-        """The id and the text in a row. A document without an id goes by its row."""
-        number = bisect.bisect(self.places, row, key=lambda place: place.stop)
-        segment, own_row = self.segments[number], row - self.places[number].start
-        try:
-            id_ = json.loads(segment.ids[own_row])
-        except ValueError:
-            raise FormatError(DAMAGED) from None
-        return row if id_ is None else id_, segment.texts[own_row]
+    def counts(self, terms: list[str]) -> tuple[Array, Array]:
+        """Each term's document frequency, and the number of its occurrences."""
+        packed, (frequencies, occurrences) = Strings.of(terms), np.zeros((2, len(terms)), np.int64)
+        for segment in self.segments:
+            found = segment.postings.terms.find(packed)
+            places = np.flatnonzero(found >= 0)
+            frequencies[places] += segment.frequencies[found[places]]
+            occurrences[places] += segment.occurrences[found[places]]
+        return frequencies, occurrences
 
-    def tensors(self) -> Tensors:
-        return (
-            string_tensors("texts", [segment.texts for segment in self.segments])
-            | string_tensors("ids", [segment.ids for segment in self.segments])
-            | Postings.joined([segment.postings for segment in self.segments]).tensors()
-            | Codes.joined([segment.rows for segment in self.segments]).tensors()
+    def parts(self) -> Parts:
+        segments = [segment.compacted() for segment in self.segments]
+        return {"added": self.added}, (
+            string_tensors("texts", [segment.texts for segment in segments])
+            | string_tensors("ids", [segment.ids for segment in segments])
+            | Postings.joined([segment.postings for segment in segments]).tensors()
+            | Codes.joined([segment.codes for segment in segments]).tensors()
         )
 
     @classmethod
-    def read(cls, form: Form, term_count: int, dim: int) -> Self:
-        postings = Postings.read(form, term_count)
-        if not (count := len(postings.lengths)):
-            raise ValueError("no documents")
-        texts, ids = Strings.read(form, "texts", count), Strings.read(form, "ids", count)
-        return cls([Segment(texts, ids, postings, Codes.read(form, count, dim))])
+    def read(cls, form: Form, dim: int, threads: int) -> Self:
+        (count,) = form.shape("scales")
+        texts, names = Strings.read(form, "texts", count), Strings.read(form, "ids", count)
+        if form.version == 1:  # it had fewer kinds of term, and null for an id that is the row
+            postings, added = Postings.of(texts.groups(), threads), count
+            names = ids.filled([ids.as_json(ids.from_json(name)) for name in names.tolist()], 0)
+        else:
+            postings, added = Postings.read(form, count), int(form.settings["added"])
+        return cls([Segment.of(texts, names, postings, Codes.read(form, count, dim))], added)

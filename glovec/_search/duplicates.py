@@ -6,6 +6,7 @@ import numpy as np
 
 from glovec._search.codes import Codes
 from glovec._search.collection import Collection
+from glovec._search.segment import Segment
 from glovec._text.tokenizers import tokens_of
 from glovec._types import Array
 
@@ -36,10 +37,10 @@ def sketches(texts: list[str], width: int) -> Array:
 def _both_halves(collection: Collection) -> tuple[Codes, Codes]:
     """Where no word of a document has a vector, its spelling stands in for its meaning."""
     meanings, spellings = [], []
-    for segment in collection.segments:
+    for segment in map(Segment.compacted, collection.segments):
         done = 0
         for texts in segment.texts.groups():
-            rows = segment.rows[done : (done := done + len(texts))]
+            rows = segment.codes[done : (done := done + len(texts))]
             if not rows.shape[1]:
                 rows = np.zeros((len(texts), NARROW_SKETCH_WIDTH), np.float32)
             lacking = np.flatnonzero(~rows.any(axis=1))
@@ -65,6 +66,8 @@ def _near_in_meaning(meanings: Codes, least: float) -> Iterator[tuple[Array, Arr
 
 def find_duplicates(collection: Collection, threshold: float, most: int) -> list[tuple[int, int, float]]:
     """A pair's score is the mean of two cosines, so neither can be under 2 * threshold - 1."""
+    if not collection:
+        return []
     meanings, spellings = _both_halves(collection)
     found, count = [(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))], 0
     for firsts, seconds, cosines in _near_in_meaning(meanings, 2 * threshold - 1 - 10**-DECIMALS):

@@ -1,84 +1,108 @@
 """The inverted index: for each term, the documents that hold it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
+from glovec import _core
+from glovec._errors import FormatError
 from glovec._io.forms import Form, Tensors
-from glovec._search.strings import check_bounds
+from glovec._search.splitting import numbered
+from glovec._search.strings import DAMAGED, Strings, bounds_of, check_bounds
+from glovec._search.terms import Terms
 from glovec._types import Array
 
 HIGHEST_COUNT = 255  # BM25 has long stopped rising there
 
 
-def _starts_of_runs(ordered: Array) -> Array:
-    """Where each run of equal values starts, followed by the length of the array."""
-    changes = np.ones(len(ordered) + 1, bool)
-    changes[1:-1] = ordered[1:] != ordered[:-1]
-    return np.flatnonzero(changes)
-
-
 @dataclass(frozen=True)
 class Postings:
-    """terms[i] occurs in rows[bounds[i] : bounds[i + 1]], `counts` times. Terms and their rows rise."""
+    """Term i occurs in the documents rows[bounds[i] : bounds[i + 1]], which rise, `counts` times."""
 
-    terms: Array
+    terms: Terms
     bounds: Array
     rows: Array
     counts: Array
-    lengths: Array  # of each document, in tokens
+    occurrences: Array  # of each term: the sum of its counts
+    lengths: Array  # of each document, in terms
 
     @classmethod
-    def of(cls, ids: Array, rows: Array, size: int) -> Self:
-        """From the term and the row of each token of `size` documents."""
+    def of(cls, batches: Iterable[list[str]], threads: int) -> Self:
+        """From one or more batches of texts."""
+        return cls.joined([cls._of_batch(texts, threads) for texts in batches])
+
+    @classmethod
+    def _of_batch(cls, texts: list[str], threads: int) -> Self:
+        table = _core.WordTable()
+        ids, rows = numbered(texts, table, threads)
         keys = ids.astype(np.int64) << 32 | rows
         keys.sort()
-        runs = _starts_of_runs(keys)
-        counts = np.minimum(np.diff(runs), HIGHEST_COUNT).astype(np.uint8)
-        keys = keys[runs[:-1]]
-        terms = (keys >> 32).astype(np.int32)
-        bounds = _starts_of_runs(terms)
-        lengths = np.bincount(rows, minlength=size).astype(np.float32)
-        return cls(terms[bounds[:-1]], bounds, keys.astype(np.int32), counts, lengths)
+        firsts = np.flatnonzero(np.diff(keys, prepend=-1))
+        counts = np.minimum(np.diff(firsts, append=len(keys)), HIGHEST_COUNT).astype(np.uint8)
+        keys, lengths = keys[firsts], np.bincount(rows, minlength=len(texts)).astype(np.float32)
+        frequencies = np.bincount(keys >> 32)
+        return cls._counted(Terms.of_table(table), frequencies, keys.astype(np.int32), counts, lengths)
+
+    @classmethod
+    def _counted(cls, terms: Terms, frequencies: Array, rows: Array, counts: Array, lengths: Array) -> Self:
+        bounds = bounds_of(frequencies)
+        return cls(terms, bounds, rows, counts, np.add.reduceat(counts, bounds[:-1], dtype=np.int64), lengths)
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         """The rows of each part follow those of the one before."""
         if len(parts) == 1:
             return parts[0]
-        terms, places = np.unique(np.concatenate([part.terms for part in parts]), return_inverse=True)
-        sizes = np.bincount(places, np.concatenate([np.diff(part.bounds) for part in parts]))
-        bounds = np.append(0, np.cumsum(sizes.astype(np.int64)))
+        every = Terms.joined([part.terms for part in parts])
+        ids, terms = every.numbers, Terms.of_table(every.table)
+        bounds = bounds_of(np.bincount(ids, np.concatenate([np.diff(part.bounds) for part in parts])))
+        occurrences = np.bincount(ids, np.concatenate([part.occurrences for part in parts])).astype(np.int64)
         rows, counts = np.empty(bounds[-1], np.int32), np.empty(bounds[-1], np.uint8)
         ends, first_row = bounds[:-1].copy(), 0
         for part in parts:
-            own, places, sizes = places[: len(part.terms)], places[len(part.terms) :], np.diff(part.bounds)
+            own, ids, sizes = ids[: len(part.terms)], ids[len(part.terms) :], np.diff(part.bounds)
             targets = np.repeat(ends[own] - part.bounds[:-1], sizes)
             targets += np.arange(len(targets))
             rows[targets], counts[targets] = part.rows + first_row, part.counts
             ends[own] += sizes
             first_row += len(part.lengths)
-        return cls(terms, bounds, rows, counts, np.concatenate([part.lengths for part in parts]))
+        return cls(terms, bounds, rows, counts, occurrences, np.concatenate([part.lengths for part in parts]))
 
-    def extents(self, terms: Array) -> tuple[Array, Array]:
+    def kept(self, mask: Array) -> Self:
+        """Only the documents that the mask marks, and only their terms."""
+        stays, new_rows = mask[self.rows], np.cumsum(mask, dtype=np.int32) - 1
+        frequencies = np.add.reduceat(stays, self.bounds[:-1], dtype=np.int64)
+        terms, rows = self.terms.kept(frequencies > 0), new_rows[self.rows[stays]]
+        return self._counted(
+            terms, frequencies[frequencies > 0], rows, self.counts[stays], self.lengths[mask]
+        )
+
+    def extents(self, terms: Strings) -> tuple[Array, Array]:
         """Where the postings of each of these terms start and stop."""
-        return self.bounds[self.terms.searchsorted(terms)], self.bounds[
-            self.terms.searchsorted(terms, "right")
-        ]
+        if len(self.terms.table) != len(self.terms):
+            raise FormatError(DAMAGED)
+        ids = self.terms.find(terms)
+        return self.bounds[np.maximum(ids, 0)], self.bounds[ids + 1]
 
     def tensors(self) -> Tensors:
-        return {f"posting_{name}": array for name, array in vars(self).items()}
+        arrays = {f"posting_{name}": array for name, array in vars(self).items() if name != "terms"}
+        return {"terms": self.terms.packed} | arrays
 
     @classmethod
-    def read(cls, form: Form, term_count: int) -> Self:
-        terms, rows = form.array("posting_terms", np.int32, None), form.array("posting_rows", np.int32, None)
-        bounds = form.array("posting_bounds", np.int64, len(terms) + 1)
-        lengths = form.array("posting_lengths", np.float32, None)
-        if np.any(np.diff(terms.astype(np.int64), prepend=-1, append=term_count) <= 0):
-            raise ValueError("posting_terms are out of order or range")
+    def read(cls, form: Form, count: int) -> Self:
+        terms, rows = (
+            Terms.split(form.array("terms", np.uint8, None)),
+            form.array("posting_rows", np.int32, None),
+        )
+        bounds = check_bounds(
+            "posting_bounds", form.array("posting_bounds", np.int64, len(terms) + 1), len(rows)
+        )
+        lengths = form.array("posting_lengths", np.float32, count)
         if not np.all(np.isfinite(lengths) & (lengths >= 0)):
             raise ValueError("posting_lengths are not counts")
         counts = form.array("posting_counts", np.uint8, len(rows))
-        return cls(terms, check_bounds("posting_bounds", bounds, len(rows)), rows, counts, lengths)
+        return cls(
+            terms, bounds, rows, counts, form.array("posting_occurrences", np.int64, len(terms)), lengths
+        )

@@ -1,98 +1,229 @@
 """Works out which terms stand for each word of a query: its other forms, and what a typo meant."""
 
-import functools
+import collections
+import itertools
+import math
+import re
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-import numpy as np
-
+from glovec._search import tuning
 from glovec._search.collection import Collection
-from glovec._search.meaning import Meaning
 from glovec._search.splitting import split
-from glovec._search.terms import Terms
+from glovec._search.terms import unaccented
 from glovec._text.similar_words import STRAY_LIKELIHOOD
-from glovec._types import Array
+from glovec._text.spelling import Level, words_in
 
-LETTERS_FOR_EDITS = (3, 8)  # that a word needs before it may hold one slip, and two
-# A term in so few documents may be their own typo, if a term one slip away is this much more common.
-RARE_FREQUENCY, COMMONER_BY, DOUBTED_WEIGHT = 2, 10, 0.5
-LEAST_SHARED = 0.6  # of the letters of two forms of a word
-EXACT_WEIGHT = 0.3  # of a word's weight goes to the word as it is written; the rest, to all its forms
+# These bound the time of a long query, and of a short stem.
+MOST_GUESSED_WORDS, MOST_FORMS, LONGEST_SPLIT_WORD = 500, 32, 40
 
 
 class Clause(NamedTuple):
-    """Terms that BM25 takes for one word. An occurrence of each counts as its share of one."""
+    """Terms that BM25 takes for one word, the commonest first. An occurrence counts as its share of one."""
 
-    terms: Array
-    shares: Array
-    frequency: float  # the document frequencies of the terms, summed by their shares
+    terms: list[str]
+    shares: list[float]
     weight: float
 
 
-class Query(NamedTuple):
+class QueryWord(NamedTuple):
     clauses: list[Clause]
-    text: str  # with its typos mended
+    spelling: str  # as the documents have it, which is the one that a SIF may know
+    is_respelt: bool = False
+
+    @property
+    def weight(self) -> float:
+        return sum(clause.weight for clause in self.clauses)
 
 
-class Interpreter:
-    """Turns a batch of queries into clauses, working on each distinct word once."""
+class ParsedQuery(NamedTuple):
+    typed: str
+    mended: str  # with the documents' spellings, or empty if it has no known word
+    words: dict[str, QueryWord]  # and the terms that several of them make together
+    clauses: list[Clause]
+    evidence: float  # that a document would give if it earned every clause's whole weight
 
-    def __init__(self, terms: Terms, collection: Collection, meaning: Meaning) -> None:
-        self._terms, self._collection, self._meaning = terms, collection, meaning
-        self._word = functools.cache(self._interpret)
+    @property
+    def respelt(self) -> dict[str, str]:
+        return {typed: word.spelling for typed, word in self.words.items() if word.is_respelt}
 
-    def read(self, text: str) -> Query:
-        words = split(text)
-        clauses = [clause for word in words for clause in self._word(word)[0]]
-        if mended := {word: meant for word in words if (meant := self._word(word)[1])}:
-            text = " ".join(_mended(token, mended) for token in text.split())
+
+class QueryParser:
+    """Parses a batch of queries, working on each distinct word once.
+
+    A word that the model `knows` is no typo, though the documents may lack it.
+    """
+
+    def __init__(self, collection: Collection, knows: Callable[[str], bool], typos: bool) -> None:
+        self._collection, self._knows, self._typos = collection, knows, typos
+        self._counts: dict[str, tuple[int, int]] = {}
+        self._words: dict[tuple[str, bool], QueryWord] = {}
+
+    def parse(self, text: str) -> ParsedQuery:
+        typed, compounds = split(text)
+        # "2 1" is not "21".
+        pairs = [(a, b) for a, b in itertools.pairwise(typed) if not (a[-1].isdigit() and b[0].isdigit())]
+        self._count([*typed, *compounds, *map("".join, pairs)])
+        pairs = [pair for pair in pairs if self._frequency("".join(pair))]
+        halves = {word for pair in pairs for word in pair}
+        times = collections.Counter(typed)
+        words = {
+            word: self._word(word, self._typos and place < MOST_GUESSED_WORDS and word not in halves)
+            for place, word in enumerate(times)
+        }
+        evidence = self._evidence(words, times, halves)
+        for term in [*filter(self._frequency, compounds), *map("".join, pairs)]:
+            if term not in words:
+                times[term] = 1
+                words[term] = QueryWord([self._clause({term: 1}, tuning.JOINED_WEIGHT)], term)
+        clauses = [one for word, count in times.items() for one in _scaled(words[word].clauses, count)]
         # A model's subwords would make a vector of any gibberish.
-        return Query(clauses, text if clauses or self._meaning.knows(text) else "")
+        mended = _mended(text, words) if clauses or self._knows(text) else ""
+        return ParsedQuery(text, mended, words, clauses, evidence)
 
-    def _interpret(self, word: str) -> tuple[list[Clause], str | None]:
-        """The clauses that match a word and, if it is a typo, the word that was meant."""
-        term = self._terms.find(word)
-        frequency = int(self._collection.document_frequencies(term))
-        if any(map(str.isdigit, word)):  # E4012 is no form or misspelling of E4013
-            return [_exact(term, frequency, 1)] if frequency else [], None
-        if (meant := self._meant(word, frequency)) is None:
-            return self._clauses(word, term, 1), None
-        if frequency:
-            return self._clauses(word, term, 1) + self._clauses(
-                self._terms[meant], meant, DOUBTED_WEIGHT
-            ), None
-        return self._clauses(self._terms[meant], meant, 1), self._terms[meant]
+    def _evidence(self, words: dict[str, QueryWord], times: dict[str, int], halves: set[str]) -> float:
+        """The weight that can be matched, over the root of the whole, in units of the rarest word's.
 
-    def _meant(self, word: str, frequency: int) -> int | None:
-        """The term that the word is probably a misspelling of."""
-        most = sum(len(word) >= letters for letters in LETTERS_FOR_EDITS)
-        if frequency > RARE_FREQUENCY or (not frequency and self._meaning.knows(word)):
-            return None
+        A word that the documents lack counts as the rarest, since it is what sets a stranger's query apart.
+        """
+        rarest, matched, whole = self._idf(1), 0.0, 0.0
+        for typed, word in words.items():
+            weight = rarest * tuning.JOINED_WEIGHT if typed in halves and not word.clauses else word.weight
+            matched += times[typed] * weight * (tuning.GUESS_TRUST if word.is_respelt else 1)
+            whole += times[typed] * (weight if weight and not word.is_respelt else rarest)
+        return matched / math.sqrt(whole * rarest) if matched else 0
+
+    def _count(self, terms: Iterable[str]) -> None:
+        if new := [term for term in terms if term not in self._counts]:
+            frequencies, occurrences = (counts.tolist() for counts in self._collection.counts(new))
+            self._counts.update(zip(new, zip(frequencies, occurrences, strict=True), strict=True))
+
+    def _frequency(self, term: str) -> int:
+        """The document frequency of a term that has been counted."""
+        return self._counts[term][0]
+
+    def _idf(self, frequency: float) -> float:
+        return math.log1p((max(len(self._collection) - frequency, 0) + 0.5) / (frequency + 0.5))
+
+    def _likeliest(self, found: dict[str, float], most: int) -> dict[str, float]:
+        """Those terms that documents hold, ordered by their value times their document frequency."""
+        self._count(found)
+        ranked = sorted((-value * self._frequency(term), term) for term, value in found.items())
+        return {term: found[term] for chance, term in ranked[:most] if chance < 0}
+
+    def _word(self, word: str, may_guess: bool) -> QueryWord:
+        if (word, may_guess) not in self._words:
+            self._words[word, may_guess] = self._interpret(word, may_guess)
+        return self._words[word, may_guess]
+
+    def _interpret(self, word: str, may_guess: bool) -> QueryWord:
+        forms = self._forms(word)
+        clauses = self._clauses(word, forms)
+        equals = [term for term, share in forms.items() if share == 1]  # but for accents
+        if frequency := sum(map(self._frequency, equals)):
+            if may_guess and frequency <= tuning.RARE_FREQUENCY:
+                meant = list(self._typo(word, 1, tuning.COMMONER_BY * frequency))
+                clauses += _scaled(self._clauses_of_all(meant), tuning.SECOND_GUESS_WEIGHT)
+            return QueryWord(clauses, word if word in equals or self._knows(word) else equals[0])
+        if self._knows(word):
+            return QueryWord(clauses, word)
+        sure = {term: share for term, share in forms.items() if _is_surely_a_form(word, term)}
+        if may_guess and (guess := self._guess(word, forms, sure)):
+            return guess
+        return QueryWord(self._clauses(word, sure), next(iter(sure), word))
+
+    def _guess(self, word: str, forms: dict[str, float], sure: dict[str, float]) -> QueryWord | None:
+        """For a word that the documents lack: a typo, two words run together, or the start of a word."""
+        typo = self._typo(word, 1)
+        meant = list(typo) or (not sure and self._halves(word)) or list(self._typo(word, 2))
+        others = forms if sure else forms | self._completions(word)
+        if not meant:
+            return (
+                QueryWord(self._clauses(word, others), next(iter(others)), True)
+                if others and not sure
+                else None
+            )
+        clauses = self._clauses_of_all(meant)
+        # A wrong letter is a weak guess: "city" may be a typo of "cite", or a form of "cities".
+        if max(typo.values(), default=0) < 1:
+            others = {term: share for term, share in others.items() if term not in clauses[0].terms}
+            clauses += _scaled(self._clauses(word, others), tuning.SECOND_GUESS_WEIGHT)
+        is_form = meant[0] in sure and (meant[0].startswith(word) or word.startswith(meant[0]))
+        return QueryWord(clauses, " ".join(meant), not is_form)
+
+    def _forms(self, word: str) -> dict[str, float]:
+        """The terms that differ from the word only in their ending, which stand in for a stemmer."""
+        # E4012 is no form of E4013, and a word that most documents hold is not worth a second look.
+        if _has_digit(word) or self._frequency(word) > len(self._collection) / 2 + 1:
+            return self._likeliest({word: 1}, 1)
+        found = self._collection.terms_from(lambda terms: terms.forms(word))
+        return self._likeliest(found, MOST_FORMS) | ({word: 1} if self._frequency(word) else {})
+
+    def _completions(self, word: str) -> dict[str, float]:
+        if _has_digit(word) or len(word) < tuning.SHORTEST_PREFIX:
+            return {}
+        return self._likeliest(self._collection.terms_from(lambda terms: terms.completions(word)), MOST_FORMS)
+
+    def _typo(self, word: str, edits: int, least_chance: float = 0) -> dict[str, float]:
+        """The term that the word is most probably a typo of, if any, with the likelihood of that typo."""
+        if _has_digit(word) or len(word) < tuning.LETTERS_FOR_EDITS[edits - 1]:
+            return {}
         # One wrong letter in three makes another word.
-        stray_odds = STRAY_LIKELIHOOD if len(word) > LETTERS_FOR_EDITS[0] else 0
-        for edits in range(1, min(most, 1 if frequency else most) + 1):
-            terms, likelihoods = self._terms.near(word, edits, stray_odds)
-            chances = self._collection.document_frequencies(terms) * np.minimum(likelihoods, 1)
-            if chances.max(initial=0) > COMMONER_BY * frequency:
-                return int(terms[chances.argmax()])
-        return None
+        stray = STRAY_LIKELIHOOD if len(word) > tuning.LETTERS_FOR_EDITS[0] else 0
+        found = self._collection.terms_from(lambda terms: terms.near(word, edits, stray))
+        best = self._likeliest({term: min(likelihood, 1) for term, likelihood in found.items()}, 1)
+        return {term: value for term, value in best.items() if value * self._frequency(term) > least_chance}
 
-    def _clauses(self, word: str, term: int, weight: float) -> list[Clause]:
-        """Terms that differ from the word only in their ending match too, in place of a stemmer."""
-        frequency = int(self._collection.document_frequencies(term))
-        if frequency <= len(self._collection) / 2 + 1:  # a commoner word is not worth a second pass
-            terms, shares = self._terms.forms(word, LEAST_SHARED)
-            counts = self._collection.document_frequencies(terms)
-            if counts.sum() > frequency:
-                order, exact_weight = (-counts).argsort(kind="stable"), weight * EXACT_WEIGHT
-                forms = Clause(terms[order], shares[order], float(shares @ counts), weight - exact_weight)
-                return [forms, _exact(term, frequency, exact_weight)] if frequency else [forms]
-        return [_exact(term, frequency, weight)] if frequency else []
+    def _halves(self, word: str) -> list[str]:
+        """The two terms that the word is made of, as "dishwasher" and "kt500" are, if there are such."""
+        if _has_digit(word):
+            cuts = [runs] if len(runs := re.findall(r"\d+|\D+", word)) == 2 else []
+        else:
+            places = range(tuning.SHORTEST_PART, len(word) - tuning.SHORTEST_PART + 1)
+            cuts = [[word[:place], word[place:]] for place in places if len(word) <= LONGEST_SPLIT_WORD]
+        self._count(itertools.chain(*cuts))
+        frequency, best = max(((min(map(self._frequency, cut)), cut) for cut in cuts), default=(0, []))
+        return best if frequency else []
+
+    def _clauses_of_all(self, words: list[str]) -> list[Clause]:
+        return [clause for word in words for clause in self._clauses(word, self._forms(word))]
+
+    def _clauses(self, word: str, forms: dict[str, float]) -> list[Clause]:
+        """One for all its forms, and one that rewards its very spelling."""
+        if forms.keys() <= {word}:
+            return [self._clause(forms, 1)] if forms else []
+        pooled = self._clause(forms, 1 - tuning.EXACT_WEIGHT)
+        return [pooled, self._clause({word: 1}, tuning.EXACT_WEIGHT)] if word in forms else [pooled]
+
+    def _clause(self, shares: dict[str, float], weight: float) -> Clause:
+        frequency = sum(share * self._counts[term][0] for term, share in shares.items())
+        occurrences = sum(share * self._counts[term][1] for term, share in shares.items())
+        least, greatest = tuning.BURST_FACTORS
+        burst = min(least + math.log(max(occurrences / frequency, 1)), greatest)
+        return Clause(list(shares), list(shares.values()), weight * burst * self._idf(frequency))
 
 
-def _mended(token: str, mended: dict[str, str]) -> str:
-    words = split(token)
-    return " ".join(map(mended.get, words, words)) if mended.keys() & words else token
+def _has_digit(word: str) -> bool:
+    return any(map(str.isdigit, word))
 
 
-def _exact(term: int, frequency: int, weight: float) -> Clause:
-    return Clause(np.array([term], np.int32), np.ones(1, np.float32), frequency, weight)
+def _is_surely_a_form(word: str, term: str) -> bool:
+    """A short stem that both go on from, as "helm" and "helps" do, is most often chance."""
+    word, term = unaccented(word), unaccented(term)
+    stem = min(len(word), len(term), tuning.SURE_STEM)
+    return word[:stem] == term[:stem]
+
+
+def _scaled(clauses: list[Clause], factor: float) -> list[Clause]:
+    return [Clause(terms, shares, weight * factor) for terms, shares, weight in clauses]
+
+
+def _mended(text: str, words: dict[str, QueryWord]) -> str:
+    """Only the stretches between spaces that hold a changed word lose their capitals and punctuation."""
+    if not (changes := {typed: word.spelling for typed, word in words.items() if word.spelling != typed}):
+        return text
+    stretches = ((stretch, words_in(stretch, Level.COMPATIBLE)) for stretch in text.split())
+    return " ".join(
+        " ".join(map(changes.get, typed, typed)) if changes.keys() & typed else stretch
+        for stretch, typed in stretches
+    )

@@ -1,64 +1,140 @@
-"""Scores every document for a query, by its words and by its meaning, and joins the two."""
+"""Scores the documents for a query: all of them by words and meaning, then the best few more closely."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from glovec import _core
 from glovec._errors import FormatError
-from glovec._search.collection import DAMAGED, Collection
-from glovec._search.queries import Clause
+from glovec._search import tuning
+from glovec._search.collection import Collection
+from glovec._search.encoders import Encoder
+from glovec._search.overlaps import overlaps
+from glovec._search.queries import Clause, ParsedQuery
+from glovec._search.segment import Segment
+from glovec._search.strings import DAMAGED, Strings, bounds_of
 from glovec._types import Array
+from glovec._vectors.nearest import Best, unit
 
-K1, B = 1.2, 0.75  # BM25's usual settings
-MEANING_WEIGHT = 0.8  # against 1 for the words, once each score is divided by its spread
 LEAST_SPREAD = 1e-4
+# With less to read than this, a helper thread spends longer waiting for work than doing it.
+BYTES_FOR_A_THREAD = 4 << 20
 
 
-def _bm25(collection: Collection, clauses: list[Clause], threads: int) -> Array:
-    """As a share of the most that the clauses could earn, so from 0 to 1."""
-    terms, shares, frequencies, weights = zip(*clauses, strict=True)
-    held = np.minimum(frequencies, len(collection))
-    most = np.log1p((len(collection) - held + 0.5) / (held + 0.5)) * weights
-    bounds = np.cumsum([0, *map(len, terms)], dtype=np.int64)
-    query = np.concatenate(shares), bounds, (most / most.sum()).astype(np.float32)
-    base, slope = K1 * (1 - B), K1 * B * len(collection) / max(collection.tokens, 1)
-    scores = np.empty(len(collection), np.float32)
-    for segment, place in zip(collection.segments, collection.places, strict=True):
-        postings = segment.postings
-        found = postings.rows, postings.counts, *postings.extents(np.concatenate(terms))
-        try:
-            _core.bm25(postings.lengths, base, slope, *found, *query, threads, scores[place])
-        except _core.BadData:
-            raise FormatError(DAMAGED) from None
-    return scores
+class Scored(NamedTuple):
+    row: int
+    score: float
+    confidence: float
 
 
-def _cosines(collection: Collection, direction: Array, threads: int) -> Array:
-    scores = np.empty(len(collection), np.float32)
-    for segment, place in zip(collection.segments, collection.places, strict=True):
-        segment.rows.cosines(direction, threads, scores[place])
-    return scores
+class Ranking:
+    """The scores of all documents for one query. docs/search.md gives the method.
+
+    `direction` is the query's row, of length 1 or all zeros. Rows outside the mask `allowed` score 0.
+    """
+
+    def __init__(
+        self,
+        collection: Collection,
+        encoder: Encoder,
+        query: ParsedQuery,
+        direction: Array,
+        allowed: Array | None,
+        threads: int,
+    ) -> None:
+        self._collection, self.query, self._threads = collection, query, threads
+        self._words = self._bm25(query.clauses)
+        self._scores, self._most = self._words.copy(), float(bool(query.clauses))
+        self._cosines: Array | None = None  # kept only if they count towards confidence
+        cosine_unit = 0.0  # makes a cosine vary as much as BM25 does
+        if len(collection) and direction.any():
+            cosines = collection.by_row(lambda one: one.codes.cosines(direction, self._threads_for(one)))
+            self._mean_cosine, spread = _mean_and_spread(cosines)
+            cosine_unit = _mean_and_spread(self._words)[1] / spread if query.clauses else 1
+            # Never below 0, so that a document with one of the words is always a match.
+            self._add(np.maximum(cosines, 0, out=cosines), encoder.weight * cosine_unit)
+            self._cosines = cosines if encoder.is_outside else None
+        if allowed is not None:
+            self._scores *= allowed
+        if len(candidates := _best(self._scores, tuning.CANDIDATES)):
+            self._look_closer(candidates, cosine_unit)
+
+    def best(self, count: int, min_confidence: float) -> list[Scored]:
+        scores = self._scores
+        if min_confidence:
+            scores = scores * (self._confidences(slice(None)) >= min_confidence)
+        return self.scored(_best(scores, count))
+
+    def scored(self, rows: Array) -> list[Scored]:
+        scores = np.minimum(self._scores[rows] / (self._most or 1), 1)
+        return list(map(Scored, rows.tolist(), scores.tolist(), self._confidences(rows).tolist()))
+
+    def _threads_for(self, segment: Segment) -> int:
+        size = segment.codes.codes.nbytes + segment.postings.rows.nbytes // 16  # a query reads few postings
+        return min(self._threads, 1 + size // BYTES_FOR_A_THREAD)
+
+    def _add(self, shares: Array, weight: float, rows: Array | slice = slice(None)) -> None:
+        """`shares` are from 0 to 1."""
+        self._scores[rows] += shares * np.float32(weight)
+        self._most += weight
+
+    def _bm25(self, clauses: list[Clause]) -> Array:
+        """As a share of the most that the clauses could earn."""
+        terms = Strings.of([term for clause in clauses for term in clause.terms])
+        shares = np.array([share for clause in clauses for share in clause.shares], np.float32)
+        weights = np.array([clause.weight for clause in clauses], np.float32)
+        query = shares, bounds_of([len(clause.terms) for clause in clauses]), weights / weights.sum()
+        base, slope = tuning.K1 * (1 - tuning.B), tuning.K1 * tuning.B / self._collection.mean_length
+
+        def scores_in(segment: Segment) -> Array:
+            postings, scores = segment.postings, np.empty(len(segment.texts), np.float32)
+            found = postings.rows, postings.counts, *postings.extents(terms)
+            try:
+                _core.bm25(postings.lengths, base, slope, *found, *query, self._threads_for(segment), scores)
+            except _core.BadData:
+                raise FormatError(DAMAGED) from None
+            return scores
+
+        return self._collection.by_row(scores_in)
+
+    def _look_closer(self, rows: Array, cosine_unit: float) -> None:
+        """It only raises scores, so the candidates stay ahead of the other documents."""
+        places = list(map(self._collection.place_of, rows.tolist()))
+        if top := float(self._words[rows].max()):
+            spelling, nearness = overlaps(self.query, places)
+            self._add(spelling, tuning.GRAM_WEIGHT * top, rows)
+            self._add(nearness, tuning.NEAR_WEIGHT, rows)
+        if (
+            cosine_unit and len(rows) > 2 * tuning.FEEDBACK_DOCUMENTS
+        ):  # or the best few say nothing of their own
+            vectors = self._collection.vectors(rows)
+            centre = unit(vectors[_best(self._scores[rows], tuning.FEEDBACK_DOCUMENTS)].sum(axis=0))
+            # Not a matrix product, whose BLAS would leave threads spinning.
+            cosines = np.einsum("ij,j->i", vectors, centre)
+            self._add(np.maximum(cosines, 0), tuning.FEEDBACK_WEIGHT * cosine_unit, rows)
+
+    def _confidences(self, rows: Array | slice) -> Array:
+        evidence = self._words[rows].astype(np.float64) * (self.query.evidence / tuning.HALF_CONFIDENCE)
+        if self._cosines is not None:
+            closeness = np.maximum(self._cosines[rows] - self._mean_cosine, 0) / max(
+                1 - self._mean_cosine, LEAST_SPREAD
+            )
+            evidence = np.maximum(evidence, closeness / tuning.HALF_CONFIDENCE_COSINE)
+        odds = evidence**tuning.CONFIDENCE_POWER
+        return odds / (1 + odds)
 
 
-def _spread(scores: Array) -> float:
-    """The standard deviation. These two sums are several times as fast as NumPy's own."""
+def _mean_and_spread(scores: Array) -> tuple[float, float]:
+    """The spread is the standard deviation. These two sums are several times as fast as NumPy's own."""
     mean = float(np.einsum("i->", scores)) / len(scores)
     mean_square = float(np.einsum("i,i->", scores, scores)) / len(scores)
-    return math.sqrt(max(mean_square - mean**2, LEAST_SPREAD**2))
+    return mean, math.sqrt(max(mean_square - mean**2, LEAST_SPREAD**2))
 
 
-def scores(collection: Collection, clauses: list[Clause], direction: Array, threads: int) -> Array:
-    """`direction` is the query's row, of length 1 or all zeros."""
-    if not clauses:
-        return _cosines(collection, direction, threads)
-    exact = _bm25(collection, clauses, threads)
-    if not direction.any():
-        return exact
-    dense = _cosines(collection, direction, threads)
-    odds = MEANING_WEIGHT * _spread(exact) / _spread(dense)
-    np.maximum(dense, 0, out=dense)  # so that a document with one of the words is always a match
-    dense *= odds
-    exact += dense
-    exact *= 1 / (1 + odds)
-    return exact
+def _best(scores: Array, count: int) -> Array:
+    """The rows of the `count` highest scores above 0."""
+    best = Best(1, count)
+    best.offer(scores[None], 0)
+    (rows,), (kept,) = best.ranked()
+    return rows[kept > 0]

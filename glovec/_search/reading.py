@@ -1,13 +1,16 @@
-"""Takes in documents and their ids, in the form that an index stores."""
+"""Takes in documents with their ids, and queries."""
 
 import itertools
-import json
-import numbers
+import os
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from glovec._errors import shorten
+from glovec._io.limits import MAX_QUERY_CHARACTERS
+from glovec._search.ids import as_json
 from glovec._search.strings import Strings
-from glovec._text.documents import Reader
+from glovec._text.documents import Reader, reader_of
+from glovec._types import CorpusLike
 
 DOCUMENTS_AT_ONCE, LENGTH_AT_ONCE = 16_384, 1 << 22
 _ENDED = object()
@@ -17,13 +20,26 @@ def as_text(document: str | list[str]) -> str:
     return document if isinstance(document, str) else " ".join(document)
 
 
-def _as_json(id_: Any) -> str:
-    """A file holds no pickle, so an id that is not a number or a str becomes its str."""
-    if id_ is None:
-        return "null"
-    if isinstance(id_, numbers.Real):
-        return json.dumps(int(id_) if isinstance(id_, numbers.Integral) else float(id_))
-    return json.dumps(str(id_))
+def checked_query(query: str | list[str]) -> str:
+    if len(text := as_text(query)) > MAX_QUERY_CHARACTERS:
+        raise ValueError(
+            f"the query {shorten(text)} has {len(text):,} characters; the most is {MAX_QUERY_CHARACTERS:,}"
+        )
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise ValueError(
+            f"the query {shorten(text)} has half a surrogate pair at character {error.start}"
+        ) from None
+    return text
+
+
+def _reader_of(documents: CorpusLike) -> Reader:
+    if isinstance(documents, str) and not os.path.exists(documents):
+        raise FileNotFoundError(
+            f"no such file or folder: {shorten(documents)}; a str is a path, so put a single text in a list"
+        )
+    return reader_of(documents)
 
 
 def _with_ids(reader: Reader, ids: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
@@ -39,19 +55,21 @@ def _with_ids(reader: Reader, ids: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
         yield id_, document
 
 
-def read_documents(reader: Reader, ids: Iterable[Any] | None) -> tuple[list[Strings], list[Strings]]:
-    """Their texts and their ids, in groups of a bounded size."""
+def read_documents(
+    documents: CorpusLike, ids: Iterable[Any] | None, memory: int | None = None
+) -> tuple[list[Strings], list[str]]:
+    """Their texts, in batches of a bounded size, and their ids as JSON."""
+    reader = _reader_of(documents)
     items = reader.items() if ids is None else _with_ids(reader, ids)
-    all_texts: list[Strings] = []
-    all_ids: list[Strings] = []
+    batches: list[Strings] = []
+    names: list[str] = []
     while True:
-        texts, names, length = [], [], 0
+        texts, length = [], 0
         for id_, document in itertools.islice(items, DOCUMENTS_AT_ONCE):
             texts.append(as_text(document))
-            names.append(_as_json(id_))
+            names.append(as_json(id_))
             if (length := length + len(texts[-1])) > LENGTH_AT_ONCE:
                 break
         if not texts:
-            return all_texts, all_ids
-        all_texts.append(Strings.of(texts))
-        all_ids.append(Strings.of(names))
+            return batches, names
+        batches.append(Strings.of(texts))

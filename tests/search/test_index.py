@@ -12,6 +12,7 @@ from safetensors import safe_open
 from safetensors.numpy import load_file, save_file
 
 from glovec import SIF, Documents, FormatError, GloVe, Index, WordVectors
+from glovec._search import tuning
 
 TICKETS = [
     "My card was stolen yesterday.",
@@ -87,11 +88,19 @@ def test_trained_meaning_finds_documents_without_the_word(trained):
     assert np.mean([topic == "t3" for ((topic, _),) in topics]) > 0.9
 
 
-def test_scores_without_vectors_are_bm25(rng):
+@pytest.fixture
+def first_pass_alone(monkeypatch):
+    for name in ("GRAM_WEIGHT", "NEAR_WEIGHT", "FEEDBACK_WEIGHT"):
+        monkeypatch.setattr(tuning, name, 0)
+
+
+def test_the_first_pass_without_vectors_is_bm25_with_bursts(rng, first_pass_alone):
     documents = [[f"w{n}" for n in rng.zipf(1.5, rng.integers(0, 20)) % 50] for _ in range(60)]
     query, mean_length = ["w1", "w7", "w7", "w12"], np.mean(list(map(len, documents)))
     held = {word: sum(word in document for document in documents) for word in query}
     idf = {word: math.log(1 + (60 - count + 0.5) / (count + 0.5)) for word, count in held.items()}
+    for word in idf:
+        idf[word] *= min(0.6 + math.log(sum(d.count(word) for d in documents) / held[word]), 1.2)
     expected = [
         sum(idf[w] * d.count(w) / (d.count(w) + 1.2 * (0.25 + 0.75 * len(d) / mean_length)) for w in query)
         / sum(idf[w] for w in query)
@@ -102,7 +111,7 @@ def test_scores_without_vectors_are_bm25(rng):
     assert matches == sorted(matches, key=lambda match: (-match.score, match.row))
 
 
-def test_scores_join_bm25_and_cosines_by_their_spreads():
+def test_the_first_pass_joins_bm25_and_cosines_by_their_spreads(first_pass_alone):
     documents = ["red cat", "kitten", "red car", "truck truck", "cat truck"]
     sif, exact = SIF(PETS, weighting="mean", components=0), np.zeros(5)
     for match in Index.build(documents).search("cat"):
@@ -252,6 +261,7 @@ def test_a_damaged_file_is_an_error(folder, name):
     Index.build(TICKETS).save("index")
     with safe_open("index", "numpy") as file:
         tensors, metadata = load_file("index"), file.metadata()
+    del tensors["crc32"], metadata["checksum"]  # which would refuse the file before the index's own checks
     save_file(tensors | {name: np.full_like(tensors[name], 7 if name == "ids" else -7)}, "bad", metadata)
     with pytest.raises(FormatError, match="damaged"):
         Index.load("bad").search("card")

@@ -1,8 +1,11 @@
 import json
+import subprocess
+import threading
 from pathlib import Path
 
+import numpy as np
 import pytest
-from support import run
+from support import COMMAND, run
 
 from glovec import SIF, Index, WordVectors
 from glovec._cli import main
@@ -32,8 +35,9 @@ def test_json(command):
     Path("q.txt").write_bytes(b"\xef\xbb\xbfzzzz\r\n\r\nrefund\r\n")
     shown = command("query index card --queries q.txt --json").out
     card, nothing, refund = map(json.loads, shown.splitlines())
-    score = Index.load("index").search("card")[0].score
-    assert card == {"query": "card", "matches": [{"row": 0, "score": score, "sentence": NASTY, "id": "A-1"}]}
+    (match,) = Index.load("index").search("card")
+    assert card == {"query": "card", "matches": [match.to_dict()]}
+    assert (match.sentence, match.id) == (NASTY, "A-1")
     assert nothing == {"query": "zzzz", "matches": []}
     assert [match["row"] for match in refund["matches"]] == [1, 2]
     pair = {"rows": [1, 2], "score": 1, "ids": ["A-2", "A\t3"], "sentences": [TABLE[1][1], TABLE[2][1]]}
@@ -68,3 +72,61 @@ def test_mistakes(command):
     assert Path("t.jsonl").read_bytes() == before
     assert "--queries" in command("query index", status=2).err
     assert "native file" in command("query t.jsonl card", status=1).err
+
+
+def test_respelling_is_said_and_can_be_turned_off(command):
+    assert "took 'refnud' for 'refund'; --no-typos" in command("query index refnud").err
+    assert json.loads(command("query index refnud --json").out)["respelt"] == {"refnud": "refund"}
+    assert command("query index refnud --no-typos").out == ""
+
+
+def test_explain_and_min_confidence(command):
+    confidence = Index.load("index").search("cards pizza")[0].confidence
+    shown = command("query index --explain", "cards pizza").out.splitlines()
+    assert shown[1] == f"\tconfidence {confidence:.2f}: cards=card, no pizza"
+    (match,) = json.loads(command("query index --explain --json", "cards pizza").out)["matches"]
+    assert (match["matched"], match["unmatched"]) == ({"cards": ["card"]}, ["pizza"])
+    assert command(f"query index --min-confidence {confidence + 0.01}", "cards pizza").out == ""
+
+
+def test_among_takes_a_line_for_a_string_or_a_number(command):
+    Index.build(["red a", "red b", "red c", "red d"], ids=[7, "8", "007", "x y"]).save("index")
+    Path("ids.txt").write_bytes(b"\xef\xbb\xbf7\r\n8\r\n\r\nx y")
+    shown = command("query index red --among ids.txt").out
+    assert [line.split("\t")[1] for line in shown.splitlines()] == ["7", "8", "x y"]
+
+
+def test_a_nan_id_is_null_in_json(command):
+    Index.build(["red"], ids=[float("nan")]).save("index")
+    assert json.loads(command("query index red --json").out)["matches"][0]["id"] is None
+
+
+def test_update_keeps_the_model_and_follows_the_source(command, lines):
+    def index(texts):
+        records = "".join(json.dumps({"key": key, "text": text}) + "\n" for key, text in texts.items())
+        Path("t.jsonl").write_text(records, "utf-8")
+        return command("index t.jsonl --column text --id-column key -o index --update").err
+
+    texts = dict(enumerate(lines[:300]))
+    assert "wrote an index of 300" in index(texts)  # the earlier one had nothing to keep
+    before = Index.load("index", mmap=False).model.transform(lines[0])
+    del texts[3], texts[4]
+    texts |= {5: "changed", "new": "brand new"}
+    assert "1 added, 1 changed, 2 removed" in index(texts)
+    updated = Index.load("index")
+    assert dict(map(updated.document, range(len(updated)))) == texts
+    np.testing.assert_allclose(updated.model.transform(lines[0]), before, atol=1e-6)
+
+
+def test_each_line_of_an_open_pipe_gets_its_answer(command):
+    arguments = [*COMMAND, "query", "index", "--queries", "-", "--json"]
+    with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as child:
+        watchdog = threading.Timer(60, child.kill)
+        watchdog.start()
+        try:
+            for line, query in [(b"\xef\xbb\xbfcard\r\n", "card"), ("\nrefund é\n".encode(), "refund é")]:
+                child.stdin.write(line)
+                assert json.loads(child.stdout.readline())["query"] == query
+        finally:
+            watchdog.cancel()
+    assert child.returncode == 0

@@ -1,0 +1,98 @@
+"""An index's model: its own SIF, or an object of another library."""
+
+import pickle
+
+import numpy as np
+import pytest
+
+from glovec import Index
+
+SUBJECTS = {"cat": 0, "kitten": 0, "car": 1, "truck": 1, "soup": 2}
+DOCUMENTS = ["a truck", "a kitten", "", "part X17"]
+
+
+class Subjects:
+    """A row counts the words on each subject."""
+
+    def __init__(self, columns=(0, 1, 2, 3)):
+        self.columns = list(columns)
+
+    def encode(self, texts):
+        numbers = [[SUBJECTS.get(word, 3) for word in text.split()] for text in texts]
+        return np.array([np.bincount(some, minlength=4) * [1, 1, 1, 0.1] for some in numbers])[
+            :, self.columns
+        ]
+
+
+class Asymmetric(Subjects):
+    def encode_query(self, texts):
+        self.queries = texts
+        return super().encode(texts)
+
+    def encode_document(self, texts):
+        self.documents = texts
+        return super().encode(texts).tolist()
+
+    def encode(self, texts):
+        raise AssertionError
+
+
+def test_any_object_with_encode_gives_the_meaning():
+    index = Index.build(DOCUMENTS, model := Subjects())
+    assert [matches[0].row for matches in index.search(["cat", "car", "x17"])] == [1, 0, 3]
+    assert index.search("cat")[0].confidence > 0.8
+    assert index.search("soup", min_confidence=0.3) == []
+    assert index.search(" ") == [] and index.model is model
+    rows = model.encode(["a truck"])
+    np.testing.assert_allclose(index.vectors()[[0, 2]], [*rows / np.linalg.norm(rows), [0] * 4], atol=0.005)
+
+
+def test_queries_and_documents_have_their_own_methods():
+    index = Index.build(DOCUMENTS, model := Asymmetric()).add(["hot soup"])
+    assert index.search("kitten turck!")[0].row in (0, 1)
+    assert (model.documents, model.queries) == (["hot soup"], ["kitten turck!"])
+
+
+def test_a_file_needs_the_same_model_again(folder):
+    index = Index.build(DOCUMENTS, Subjects())
+    index.save("index")
+    assert Index.load("index", model=Subjects()).search("cat") == index.search("cat")
+    assert pickle.loads(pickle.dumps(index)).search("cat") == index.search("cat")
+    for model, message in [
+        (None, r"built with a Subjects.*Index.load\(path, model=\)"),
+        (Subjects([0, 1]), "rows of 2 numbers, but this index has 4"),
+        (Subjects([1, 0, 2, 3]), "gives other rows"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            Index.load("index", model=model)
+    Index.build(DOCUMENTS).save("index")
+    with pytest.raises(ValueError, match="leave out model="):
+        Index.load("index", model=Subjects())
+
+
+@pytest.mark.parametrize("rows", [np.ones((3, 4)), np.ones(4), np.full((1, 4), np.nan)])
+def test_bad_rows_leave_the_index_as_it_was(rows):
+    index = Index.build(DOCUMENTS, model := Subjects())
+    model.encode = lambda texts: rows
+    with pytest.raises(ValueError, match="model"):
+        index.add(["cat"])
+    assert len(index) == len(DOCUMENTS)
+
+
+@pytest.mark.parametrize("script", ["latin", "han"])
+def test_the_trained_model_builds_the_same_index_again(lines, script):
+    han = str.maketrans("ctw0123456789 ", "的题词零一二三四五六七八九，")
+    documents = [line.translate(han) if script == "han" else line for line in lines[:300]]
+    index = Index.build(documents)
+    assert Index.build(documents, index.model).search(documents[:5]) == index.search(documents[:5])
+    rows = index.model.transform(documents)
+    np.testing.assert_allclose(
+        index.vectors(), rows / np.linalg.norm(rows, axis=1, keepdims=True), atol=0.005
+    )
+
+
+def test_refitting_the_model_does_not_change_the_index(lines):
+    index = Index.build(lines[:300])
+    before = index.search(lines[0])
+    index.model.fit(lines[300:340])
+    assert index.search(lines[0]) == Index.build(lines[:300], index.model).search(lines[0]) == before
