@@ -35,6 +35,7 @@ typedef struct {
     float full_count, alpha;
     int pass_number;
     uint64_t seed;
+    float phase; /* from 0 to 1; brings each cell's visits forward by this share of their spacing */
 
     float weight_scale;       /* brings the weight of a typical visit to 1 */
     float x_max;              /* for GloVe's objective */

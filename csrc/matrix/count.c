@@ -28,17 +28,36 @@ typedef struct {
     uint64_t *sums;
     uint32_t *touched;
     int64_t count;
+    const uint32_t *masks; /* see masks_for */
+    uint32_t block_mask;
 } column;
+
+/* For each block of words, a mask for their ids. It keeps an id whole if the strip holds that block.
+   If not, it leaves the block's first id, whose sum is thrown away; a branch would cost far more. */
+static const uint32_t *masks_for(gv_count_scratch *scratch, gv_layout layout, int strip) {
+    if (gv_buffer_reserve(&scratch->masks, 4 * gv_blocks(layout), 0)) return NULL;
+    uint32_t *masks = scratch->masks.data;
+    for (int tile = 0; tile < gv_blocks(layout); tile++)
+        masks[tile] = gv_holds(layout, strip, tile) ? UINT32_MAX : (uint32_t)gv_blocks(layout) - 1;
+    return masks;
+}
+
+/* While the sums that are thrown away are not 0, they are never noted as touched. */
+static void set_unwanted(column target, int32_t words, uint64_t sum) {
+    for (uint32_t word = 0; word <= target.block_mask && word < (uint32_t)words; word++)
+        if (target.masks[word] != UINT32_MAX) target.sums[word] = sum;
+}
 
 GV_INLINE void add_side(column *target, const int32_t *centre, int direction, const uint64_t *weights,
                         int window, int track) {
     for (int64_t distance = 1; distance <= window; distance++) {
-        int32_t word = centre[direction * distance];
-        if (word < 0) break;
+        const int32_t id = centre[direction * distance];
+        if (id < 0) break;
+        const uint32_t word = (uint32_t)id & target->masks[(uint32_t)id & target->block_mask];
         uint64_t sum = target->sums[word];
         target->sums[word] = sum + weights[distance - 1];
         if (track) {
-            target->touched[target->count] = (uint32_t)word;
+            target->touched[target->count] = word;
             target->count += !sum;
         }
     }
@@ -71,13 +90,16 @@ static gv_status sum_piece(void *context, int index, int thread) {
     const request *job = context;
     gv_buffer *sums = &job->output->scratch[index].piece_sums;
     const block_pieces *owner = job->pieces;
-    (void)thread;
     while (index >= owner->first + owner->count) owner++;
-    if (gv_buffer_reserve(sums, 8 * (int64_t)job->output->layout.words, 0)) return GV_NO_MEMORY;
-    memset(sums->data, 0, 8 * (size_t)job->output->layout.words);
+    const gv_layout layout = job->output->layout;
+    const uint32_t block_mask = (uint32_t)gv_blocks(layout) - 1;
+    const uint32_t *masks =
+        masks_for(job->output->scratch + thread, layout, owner->context & (int)block_mask);
+    if (!masks || gv_buffer_reserve(sums, 8 * (int64_t)layout.words, 0)) return GV_NO_MEMORY;
+    memset(sums->data, 0, 8 * (size_t)layout.words);
     const uint32_t *positions =
         job->shard->positions + job->shard->starts[owner->context] + (index - owner->first) * job->piece_size;
-    add_windows(&(column){sums->data, NULL, 0}, *job->shard, positions, job->piece_size,
+    add_windows(&(column){sums->data, NULL, 0, masks, block_mask}, *job->shard, positions, job->piece_size,
                 positions + job->piece_size, 0);
     return GV_OK;
 }
@@ -100,10 +122,12 @@ static int64_t sum_windows(column target, const request *job, int index, int32_t
         const uint64_t *sums = job->output->scratch[piece].piece_sums.data;
         for (int32_t word = 0; word < layout.words; word++) target.sums[word] += sums[word];
     }
+    set_unwanted(target, layout.words, 0);
     for (int32_t word = 0; word < layout.words; word++) {
         target.touched[target.count] = (uint32_t)word;
         target.count += target.sums[word] != 0;
     }
+    set_unwanted(target, layout.words, 1);
     return target.count;
 }
 
@@ -166,9 +190,10 @@ static gv_status deliver(gv_count_output *output, int index, const gv_count_scra
     output->extents[2 * index] = start;
     output->extents[2 * index + 1] = start + size;
     if (output->bounds)
-        gv_strip_finish(&scratch->strip, (gv_cell *)output->data + start,
+        gv_strip_finish(&scratch->strip, output->first_block + index, (gv_cell *)output->data + start,
                         output->bounds + (int64_t)index * (gv_blocks(output->layout) + 1),
-                        output->checksums + index, output->histograms + (int64_t)index * GV_BINS);
+                        output->hashes + (int64_t)index * gv_blocks(output->layout),
+                        output->histograms + (int64_t)index * GV_BINS);
     else if (size)
         memcpy((gv_entry *)output->data + start, scratch->run.data, (size_t)size * sizeof(gv_entry));
     return GV_OK;
@@ -180,13 +205,16 @@ static gv_status sum_block(void *context, int index, int thread) {
     const int block = job->output->first_block + index, as_strip = job->output->bounds != NULL;
     const int32_t rows = gv_block_rows(layout, block);
     gv_count_scratch *scratch = job->output->scratch + thread;
-    if (gv_buffer_reserve(&scratch->sums, 8 * (int64_t)layout.words, 0) ||
+    const uint32_t *masks = masks_for(scratch, layout, block);
+    if (!masks || gv_buffer_reserve(&scratch->sums, 8 * (int64_t)layout.words, 0) ||
         gv_buffer_reserve(&scratch->touched, 4 * ((int64_t)layout.words + 1), 0) ||
         (as_strip && gv_strip_start(&scratch->strip, layout)))
         return GV_NO_MEMORY;
+    column sums = {scratch->sums.data, scratch->touched.data, 0, masks, (uint32_t)gv_blocks(layout) - 1};
     int64_t size = 0;
+    set_unwanted(sums, layout.words, 1);
     for (int32_t row = 0; row < rows; row++) {
-        column sums = {scratch->sums.data, scratch->touched.data, 0};
+        sums.count = 0;
         sums.count = job->shard ? sum_windows(sums, job, index, row << layout.shift | block)
                                 : sum_runs(sums, job->runs + (int64_t)index * job->per_block, job->per_block,
                                            job->real_sums, layout.words);
@@ -200,6 +228,7 @@ static gv_status sum_block(void *context, int index, int thread) {
         }
         size += sums.count + !as_strip;
     }
+    set_unwanted(sums, layout.words, 0);
     if (job->shard && rows) {
         uint32_t *used = job->shard->positions + job->shard->starts[block];
         gv_discard(used, 4 * (end_of_block(job->shard, layout, block) - used));
@@ -254,6 +283,7 @@ gv_status gv_merge(gv_run *runs, int per_block, int real_sums, gv_count_output *
 void gv_count_scratch_free(gv_count_scratch *scratch) {
     gv_buffer_free(&scratch->sums);
     gv_buffer_free(&scratch->touched);
+    gv_buffer_free(&scratch->masks);
     gv_buffer_free(&scratch->run);
     gv_buffer_free(&scratch->piece_sums);
     gv_strip_maker_free(&scratch->strip);

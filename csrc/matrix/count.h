@@ -7,7 +7,7 @@
 
 /* A thread's memory, kept between calls with one layout. All zeros is a new one. */
 typedef struct {
-    gv_buffer sums, touched, run, piece_sums;
+    gv_buffer sums, touched, masks, run, piece_sums;
     gv_strip_maker strip;
     uint8_t padding[64]; /* keeps threads off each other's cache lines */
 } gv_count_scratch;
@@ -24,7 +24,7 @@ typedef struct {
     int64_t capacity, used;    /* in cells or entries */
     int64_t *extents;          /* start and stop, for each block */
     int64_t *bounds;           /* P + 1 for each block, to get strips; NULL to get runs */
-    uint64_t *checksums;       /* for strips, as gv_survey gives them */
+    gv_tile_hashes *hashes;    /* for strips, as gv_survey gives them */
     int64_t *histograms;
 } gv_count_output;
 
@@ -37,6 +37,7 @@ typedef struct {
     int window, symmetric;
 } gv_shard;
 
+/* A mirrored layout needs a symmetric window. */
 gv_status gv_count(const gv_shard *shard, gv_count_output *output);
 
 typedef struct {

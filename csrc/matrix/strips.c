@@ -50,16 +50,17 @@ GV_INLINE const uint64_t *next_page(walk *tile, uint32_t *count) {
 
 GV_INLINE uint32_t word_of(uint64_t cell) { return (uint32_t)cell >> 16; }
 
-void gv_strip_finish(const gv_strip_maker *maker, gv_cell *cells, int64_t *bounds, uint64_t *checksum,
-                     int64_t *histogram) {
+void gv_strip_finish(const gv_strip_maker *maker, int block, gv_cell *cells, int64_t *bounds,
+                     gv_tile_hashes *hashes, int64_t *histogram) {
     const int32_t rows = gv_block_rows(maker->layout, 0);
     uint32_t *places = maker->places.data, total = 0, count;
-    gv_surveyor surveyor = {0, {{0}}};
+    gv_bins bins = {{0}};
     const uint64_t *page;
     for (int tile = 0; tile < gv_blocks(maker->layout); tile++) {
         const uint32_t end = ((const uint32_t *)maker->ends.data)[tile];
         walk counting = {maker->cells.data, maker->links.data, (uint32_t)tile, end, 0}, placing = counting;
-        uint64_t mixed = 0;
+        const int copies = 1 + gv_has_mirror(maker->layout, block, tile);
+        gv_tile_hashes sums = {0, 0};
         uint32_t seen = 0;
         memset(places, 0, sizeof *places * (size_t)rows);
         while ((page = next_page(&counting, &count))) {
@@ -68,11 +69,12 @@ void gv_strip_finish(const gv_strip_maker *maker, gv_cell *cells, int64_t *bound
             seen += count;
             for (uint32_t i = 0; i < count; i++) {
                 places[word_of(page[i])]++;
-                mixed += gv_survey_cell(&surveyor, i, page[i]);
+                gv_survey_cell(bins, &sums, i, page[i], copies);
             }
         }
-        gv_survey_end_tile(&surveyor, mixed);
+        hashes[tile] = sums;
         bounds[tile] = total;
+        if (!seen) continue;
         for (int32_t row = 0; row < rows; row++) {
             const uint32_t length = places[row];
             places[row] = total;
@@ -85,5 +87,5 @@ void gv_strip_finish(const gv_strip_maker *maker, gv_cell *cells, int64_t *bound
             }
     }
     bounds[gv_blocks(maker->layout)] = total;
-    gv_survey_end(&surveyor, checksum, histogram);
+    gv_total_bins(bins, histogram);
 }

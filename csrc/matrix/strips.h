@@ -44,7 +44,7 @@ GV_INLINE void gv_strip_add(gv_strip_maker *maker, uint32_t word, uint32_t conte
 }
 
 /* Writes the cells that were added, their P + 1 bounds, and what gv_survey would give for them. */
-void gv_strip_finish(const gv_strip_maker *maker, gv_cell *cells, int64_t *bounds, uint64_t *checksum,
-                     int64_t *histogram);
+void gv_strip_finish(const gv_strip_maker *maker, int block, gv_cell *cells, int64_t *bounds,
+                     gv_tile_hashes *hashes, int64_t *histogram);
 
 #endif

@@ -7,13 +7,11 @@
 typedef struct {
     gv_layout layout;
     const gv_strip *strips;
-    uint64_t *checksums;
+    gv_tile_hashes *hashes;
     int64_t *histograms;
 } survey;
 
-void gv_survey_end(const gv_surveyor *surveyor, uint64_t *checksum, int64_t *histogram) {
-    const int64_t (*bins)[GV_BINS] = surveyor->bins;
-    *checksum = surveyor->checksum;
+void gv_total_bins(gv_bins bins, int64_t *histogram) {
     for (int bin = 0; bin < GV_BINS; bin++)
         histogram[bin] = bins[0][bin] + bins[1][bin] + bins[2][bin] + bins[3][bin];
 }
@@ -22,28 +20,30 @@ static gv_status survey_strip(void *context, int index, int thread) {
     const survey *job = context;
     const gv_strip strip = job->strips[index];
     const uint32_t contexts = (uint32_t)gv_block_rows(job->layout, strip.block);
-    gv_surveyor surveyor = {0, {{0}}};
+    gv_bins bins = {{0}};
     (void)thread;
     for (int tile = 0; tile < gv_blocks(job->layout); tile++) {
         int64_t previous = -1;
-        uint64_t mixed = 0;
+        const int copies = 1 + gv_has_mirror(job->layout, strip.block, tile);
+        gv_tile_hashes hashes = {0, 0};
         for (int64_t i = strip.bounds[tile], stop = strip.bounds[tile + 1]; i < stop; i++) {
             uint64_t cell = gv_load64(strip.cells + i);
             uint32_t rows = (uint32_t)cell, bits = (uint32_t)(cell >> 32);
             if (rows <= previous || (rows & 0xFFFF) >= contexts || bits - 1 >= 0x7F7FFFFF) return GV_BAD_DATA;
             previous = rows;
-            mixed += gv_survey_cell(&surveyor, i, cell);
+            gv_survey_cell(bins, &hashes, i, cell, copies);
         }
         if (previous >= (int64_t)gv_block_rows(job->layout, tile) << 16) return GV_BAD_DATA;
-        gv_survey_end_tile(&surveyor, mixed);
+        if (previous >= 0 && !gv_holds(job->layout, strip.block, tile)) return GV_BAD_DATA;
+        job->hashes[(int64_t)index * gv_blocks(job->layout) + tile] = hashes;
     }
-    gv_survey_end(&surveyor, job->checksums + index, job->histograms + (int64_t)index * GV_BINS);
+    gv_total_bins(bins, job->histograms + (int64_t)index * GV_BINS);
     return GV_OK;
 }
 
-gv_status gv_survey(gv_layout layout, const gv_strip *strips, int count, int threads, uint64_t *checksums,
+gv_status gv_survey(gv_layout layout, const gv_strip *strips, int count, int threads, gv_tile_hashes *hashes,
                     int64_t *histograms) {
-    survey job = {layout, strips, checksums, histograms};
+    survey job = {layout, strips, hashes, histograms};
     return gv_parallel_for(survey_strip, &job, count, threads);
 }
 
@@ -56,8 +56,9 @@ static int32_t export_row(gv_layout layout, const gv_strip *strips, int64_t *cur
     memset(places, 0, sizeof *places * ((size_t)rows + 1));
     for (int placing = 0; placing < 2; placing++) {
         for (int block = 0; block < blocks; block++) {
-            const gv_cell *first = strips[block].cells + strips[block].bounds[tile];
-            const gv_cell *stop = strips[block].cells + strips[block].bounds[tile + 1];
+            const gv_strip *strip = strips + block + (gv_holds(layout, block, tile) ? 0 : blocks);
+            const gv_cell *first = strip->cells + strip->bounds[tile];
+            const gv_cell *stop = strip->cells + strip->bounds[tile + 1];
             const gv_cell *cell = first + cursors[block];
             for (; cell < stop && cell->word == row; cell++) {
                 int32_t context = cell->context << layout.shift | block;

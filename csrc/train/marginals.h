@@ -6,12 +6,13 @@
 
 /* Both take surveyed strips. `rows` is at least the length of the longest block. */
 
-/* Adds each cell's value to sums[its strip's index * rows + its context]. */
+/* Adds each cell's value to sums[block * rows + row] of its context, and so for its mirror. Values are
+   counted in `unit`s and rounded up, since whole numbers add up the same in any order. */
 gv_status gv_sum_contexts(gv_layout layout, const gv_strip *strips, int count, int threads, int64_t rows,
-                          double *sums);
+                          double unit, int64_t *sums);
 
-/* Adds 1 to histograms[its strip's index * GV_BINS + bin] for each cell, by the bin of its value
-   times the scales of its word and its context. Those are scales[block * rows + row], from 0 to 1. */
+/* Writes GV_BINS counts for each strip: of its cells and their mirrors, by the bin of the value times
+   the scales of the word and the context. Those are scales[block * rows + row], from 0 to 1. */
 gv_status gv_bin_scaled(gv_layout layout, const gv_strip *strips, int count, int threads, int64_t rows,
                         const float *scales, int64_t *histograms);
 

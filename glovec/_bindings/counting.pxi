@@ -17,7 +17,7 @@ cdef extern from "matrix/count.h" nogil:
         int64_t capacity, used
         int64_t *extents
         int64_t *bounds
-        uint64_t *checksums
+        gv_tile_hashes *hashes
         int64_t *histograms
     ctypedef struct gv_shard:
         const int32_t *ids
@@ -110,15 +110,15 @@ cdef class CellCounter:
             out, sizeof(gv_cell) if as_strips else sizeof(gv_entry))
         require(0 <= blocks.start < blocks.stop <= tiles)
         result = (np.zeros((count, 2), np.int64), np.zeros((count, tiles + 1), np.int64),
-                  np.zeros(count, np.uint64), np.zeros((count, GV_BINS), np.int64))
+                  np.zeros((count, tiles, 2), np.uint64), np.zeros((count, GV_BINS), np.int64))
         cdef int64_t[:, ::1] extents = result[0], bounds = result[1], histograms = result[3]
-        cdef uint64_t[::1] checksums = result[2]
+        cdef uint64_t[:, :, ::1] hashes = result[2]
         self.output.first_block, self.output.block_count = blocks.start, count
         self.output.threads = self.threads
         self.output.data, self.output.capacity, self.output.used = &data[0], len(out), 0
         self.output.extents = &extents[0, 0]
         self.output.bounds = &bounds[0, 0] if as_strips else NULL
-        self.output.checksums, self.output.histograms = &checksums[0], &histograms[0, 0]
+        self.output.hashes, self.output.histograms = <gv_tile_hashes *>&hashes[0, 0, 0], &histograms[0, 0]
         return result
 
     def count(self, Positions index, const uint64_t[::1] weights, bint symmetric, blocks, out):

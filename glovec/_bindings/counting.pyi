@@ -13,7 +13,7 @@ class Positions:
 class CellCounter:
     """Fills `out` with strips or runs, by its type.
 
-    Returns their extents, and for strips their tile bounds, checksums and histograms.
+    Returns their extents, and for strips their tile bounds, hashes and histograms.
     """
 
     def __init__(self, layout: Layout, threads: int) -> None: ...

@@ -5,7 +5,9 @@ cdef extern from "matrix/runs.h" nogil:
         GV_BINS, GV_BIN_SHIFT, GV_ONE
     ctypedef struct gv_layout:
         int32_t words
-        int shift
+        int shift, mirrored
+    ctypedef struct gv_tile_hashes:
+        pass
     ctypedef struct gv_cell:
         pass
     ctypedef struct gv_entry:
@@ -18,7 +20,7 @@ cdef extern from "matrix/runs.h" nogil:
         int block
     int gv_blocks(gv_layout)
     int32_t gv_block_rows(gv_layout, int)
-    gv_status gv_survey(gv_layout, const gv_strip *, int, int, uint64_t *, int64_t *)
+    gv_status gv_survey(gv_layout, const gv_strip *, int, int, gv_tile_hashes *, int64_t *)
     gv_status gv_export(gv_layout, const gv_strip *, int64_t *, int32_t *, gv_record *, int64_t,
                         int64_t *)
     gv_status gv_records_to_runs(gv_layout, const gv_record *, int64_t, gv_entry *, int64_t *,
@@ -28,7 +30,7 @@ BINS, BIN_SHIFT, ONE = GV_BINS, GV_BIN_SHIFT, GV_ONE
 
 
 cdef gv_layout to_layout(layout) except *:
-    cdef gv_layout result = gv_layout(layout.words, layout.shift)
+    cdef gv_layout result = gv_layout(layout.words, layout.shift, layout.mirrored)
     require(0 < result.words < 1 << 30 and 0 <= result.shift <= 14)
     require(gv_block_rows(result, 0) <= 1 << 16)
     return result
@@ -62,13 +64,13 @@ def survey(layout, list strips, int threads):
     cdef gv_layout shape = to_layout(layout)
     cdef Structs table = to_strips(shape, strips)
     cdef int count = len(strips)
-    result = np.zeros(count, np.uint64), np.zeros((count, GV_BINS), np.int64)
-    cdef uint64_t[::1] checksums = result[0]
+    result = np.zeros((count, gv_blocks(shape), 2), np.uint64), np.zeros((count, GV_BINS), np.int64)
+    cdef uint64_t[:, :, ::1] hashes = result[0]
     cdef int64_t[:, ::1] histograms = result[1]
     cdef gv_status status
     with nogil:
-        status = gv_survey(
-            shape, <gv_strip *>table.data, count, threads, &checksums[0], &histograms[0, 0])
+        status = gv_survey(shape, <gv_strip *>table.data, count, threads,
+                           <gv_tile_hashes *>&hashes[0, 0, 0], &histograms[0, 0])
     check(status)
     return result
 
@@ -78,7 +80,8 @@ def export_rows(layout, list strips, int64_t[:, ::1] cursors, int32_t word, reco
     cdef Structs table = to_strips(shape, strips)
     cdef uint8_t[::1] out = writable_bytes_of(records, sizeof(gv_record))
     cdef int64_t capacity = len(records), count = 0
-    require(len(strips) == cursors.shape[0] == cursors.shape[1] == gv_blocks(shape) and word >= 0)
+    require(len(strips) == (1 + shape.mirrored) * gv_blocks(shape))
+    require(cursors.shape[0] == cursors.shape[1] == gv_blocks(shape) and word >= 0)
     cdef gv_status status
     with nogil:
         status = gv_export(shape, <gv_strip *>table.data, &cursors[0, 0], &word,

@@ -10,7 +10,7 @@ cdef extern from "train/train.h" nogil:
         gv_method method
         int width, extras, stride
         float x_max, alpha, rate, clip, full_count, weight_scale, bias_rate, damping, decay, reach
-        float bias_reach, offset, max_weight
+        float bias_reach, offset, max_weight, phase
         int pass_number
         uint64_t seed
     ctypedef struct gv_tile:
@@ -28,7 +28,7 @@ cdef extern from "train/train.h" nogil:
                             int, int, gv_buffer *, double *)
 
 cdef extern from "train/marginals.h" nogil:
-    gv_status gv_sum_contexts(gv_layout, const gv_strip *, int, int, int64_t, double *)
+    gv_status gv_sum_contexts(gv_layout, const gv_strip *, int, int, int64_t, double, int64_t *)
     gv_status gv_bin_scaled(gv_layout, const gv_strip *, int, int, int64_t, const float *, int64_t *)
 
 cdef extern from "vectors/product.h" nogil:
@@ -69,15 +69,15 @@ cdef int require_scales(gv_layout layout, const float[:, ::1] scales) except -1:
     return require(scales.shape[1] >= gv_block_rows(layout, 0))
 
 
-def sum_contexts(layout, list strips, int threads):
+def sum_contexts(layout, list strips, int threads, double unit):
     cdef gv_layout shape = to_layout(layout)
     cdef Structs table = to_strips(shape, strips)
-    result = np.zeros((len(strips), gv_block_rows(shape, 0)))
-    cdef double[:, ::1] sums = result
+    result = np.zeros((gv_blocks(shape), gv_block_rows(shape, 0)), np.int64)
+    cdef int64_t[:, ::1] sums = result
+    cdef int count = len(strips)
     cdef gv_status status
     with nogil:
-        status = gv_sum_contexts(
-            shape, <gv_strip *>table.data, <int>sums.shape[0], threads, sums.shape[1], &sums[0, 0])
+        status = gv_sum_contexts(shape, <gv_strip *>table.data, count, threads, sums.shape[1], unit, &sums[0, 0])
     check(status)
     return result
 
@@ -93,7 +93,7 @@ def bin_scaled(layout, list strips, int threads, const float[:, ::1] scales):
         status = gv_bin_scaled(shape, <gv_strip *>table.data, <int>histograms.shape[0], threads,
                                scales.shape[1], &scales[0, 0], &histograms[0, 0])
     check(status)
-    return result
+    return result.sum(axis=0)
 
 
 cdef class Chains:

@@ -18,11 +18,11 @@ VECTOR_SQUARES: int
 
 def usable_kernels() -> list[str]: ...
 def multiply(kernel: str, left: Array, right: Array, threads: int) -> Array: ...
-def sum_contexts(layout: Layout, strips: list[StripArrays], threads: int) -> Array:
-    """The sum of each context's cells, by strip and row."""
+def sum_contexts(layout: Layout, strips: list[StripArrays], threads: int, unit: float) -> Array:
+    """For each context, by block and row, the sum of its cells in these strips, in whole units."""
 
 def bin_scaled(layout: Layout, strips: list[StripArrays], threads: int, scales: Array) -> Array:
-    """For each strip, a histogram of its values times `scales`, which are by block and row."""
+    """A histogram of the values times `scales`, which are by block and row."""
 
 class Chains:
     """Tiles, checked once and run often. Each is an index into surveyed `strips`, and a block of words."""

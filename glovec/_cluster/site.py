@@ -38,6 +38,6 @@ class ClusterSite:
         return self._corpus.map(stage, functools.partial(_on_ids, function, numbering))
 
     def count(self, vocabulary: Vocabulary, numbering: Numbering, window: Window, spare: int) -> Tiles:
-        corpus, layout = self._corpus, Layout.for_words(len(vocabulary))
+        corpus, layout = self._corpus, Layout.for_words(len(vocabulary), window.symmetric)
         counting = Counting(corpus, layout, numbering, window)
         return ClusterTiles(layout, Groups(corpus.cluster, corpus.limits, counting.groups))

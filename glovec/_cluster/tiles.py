@@ -52,8 +52,10 @@ def _bounds(group: Group, resources: Resources) -> list[Array]:
     return [strip.bounds for strip in group.tiles.strips]
 
 
-def _map_strips(group: Group, resources: Resources, function: Callable[..., Any], *arguments: Any) -> Any:
-    return group.tiles.map_strips(function, resources.threads, *arguments)
+def _sum_over_strips(
+    group: Group, resources: Resources, function: Callable[..., Array], *arguments: Any
+) -> list[Array]:
+    return [group.tiles.sum_over_strips(function, resources.threads, *arguments)]
 
 
 def _cells(group: Group, index: int, start: int, stop: int) -> Array:
@@ -126,8 +128,8 @@ class ClusterTiles(Tiles):
         ]
         super().__init__(layout, strips)
 
-    def map_strips(self, function: Callable[..., Result], threads: int, *arguments: Any) -> list[Result]:
-        return self.groups.map(_map_strips, function, *arguments)
+    def sum_over_strips(self, function: Callable[..., Array], threads: int, *arguments: Any) -> Array:
+        return np.sum(self.groups.map(_sum_over_strips, function, *arguments), axis=0)
 
     def survey(self, threads: int) -> Survey:
         assert self.groups.survey is not None

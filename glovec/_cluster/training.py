@@ -1,10 +1,11 @@
-"""Epochs on workers. Strips and their contexts stay put; groups of words go round the ring."""
+"""Epochs on workers. In a sweep, strips and one side's rows stay put; the other side's go round the ring."""
 
 import functools
+import itertools
 import operator
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -25,33 +26,55 @@ FETCH_SECONDS = 60  # at most this much, and an epoch, is lost with a worker
 Result = TypeVar("Result")
 
 
-def _phases(groups: list[range]) -> Array:
-    return ring_phases(np.repeat(np.arange(len(groups)), list(map(len, groups))))
+class Phase(NamedTuple):
+    """Each worker holds the group of `side` that is `ahead` of its own, and runs the `wanted` tiles."""
+
+    side: int
+    ahead: int
+    wanted: Array
+
+
+def _phases(groups: list[range], sweeps: dict[int, Array]) -> list[Phase]:
+    numbers = ring_phases(np.repeat(np.arange(len(groups)), list(map(len, groups))))
+    if len(groups) == 1:
+        numbers[:] = 0
+    return [
+        Phase(side, number % len(groups), wanted & (numbers == number))
+        for side, wanted in sweeps.items()
+        for number in np.unique(numbers[wanted]).tolist()
+    ]
 
 
 def _run_phase(
     group: Group,
-    rows: tuple[Array, Array],
+    staying: Array,
     visiting: Array,
-    groups: list[range],
-    phase: int,
-    first_word: int,
+    phase: Phase,
+    first_visiting: int,
     shape: RowShape,
     step: Step,
     resources: Resources,
 ) -> Kept:
-    """Trains the contexts of `rows` with the `visiting` words, and keeps both as the new rows."""
+    """Keeps the trained rows, words before contexts."""
     # Dask may run a task again, so its inputs must not change.
-    words, contexts = copy_of(visiting), copy_of(rows[CONTEXT])
-    sweep = Sweep(group.tiles, _phases(groups) == phase, shape, resources.threads, resources.memory // 2)
-    losses = sweep.run(step, contexts, words, first_word)
-    return Kept((words, contexts), losses, words.nbytes + contexts.nbytes)
+    staying, visiting = copy_of(staying), copy_of(visiting)
+    sweep = Sweep(group.tiles, phase.wanted, shape, resources.threads, resources.memory // 2)
+    losses = sweep.run(step.for_side(phase.side), staying, visiting, first_visiting)
+    rows = (visiting, staying) if phase.side == WORD else (staying, visiting)
+    return Kept(rows, losses, staying.nbytes + visiting.nbytes)
 
 
 class ClusterEngine:
     """After a worker is lost, sends the last fetched parameters again and repeats the epochs since."""
 
-    def __init__(self, client: Any, tiles: Tiles, parameters: Parameters, resources: Resources) -> None:
+    def __init__(
+        self,
+        client: Any,
+        tiles: Tiles,
+        sweeps: dict[int, Array],
+        parameters: Parameters,
+        resources: Resources,
+    ) -> None:
         """Without a client, the tiles' own is used."""
         self._limits = Limits(*resources.asked)
         if isinstance(tiles, ClusterTiles) and (client is None or client is tiles.groups.cluster.client):
@@ -62,7 +85,9 @@ class ClusterEngine:
             self._groups = Groups(cluster, self._limits, send)
         self._cluster, self._layout, self._parameters = self._groups.cluster, tiles.layout, parameters
         self._sizes = np.array([np.diff(strip.bounds) for strip in tiles.strips])
-        self._rows: list[Task] = []  # for each group, its blocks of words and of contexts
+        self._sweeps = sweeps
+        self._rows: list[Task] = []  # for each worker, a group of words and one of contexts
+        self._ahead = [0, 0]  # for each side, how far that group is ahead of the worker's own
         self._beside: list[Task] = []  # the groups that the rows were sent to
         self._unfetched: list[Step] = []
         self._fetched_at = time.monotonic()
@@ -109,42 +134,45 @@ class ClusterEngine:
         if self._beside is not (groups := self._groups.current()):
             self._rows, self._beside = [], groups
         if not self._rows:
+            self._ahead = [0, 0]
             for group, own in zip(groups, group_blocks(self._layout, len(groups)), strict=True):
                 rows = tuple(side[own.start : own.stop].copy() for side in self._parameters.blocks)
                 self._rows.append(self._cluster.send(group.worker, rows))
             for step in self._unfetched:
                 self._epoch(step, lambda done: None)
 
-    def _side(self, side: int) -> list[Task]:
-        return [self._cluster.submit(rows.worker, operator.getitem, rows, side) for rows in self._rows]
+    def _side(self, side: int, ahead: int = 0) -> list[Task]:
+        """For each worker, the group of this side's rows that is so far ahead of its own."""
+        first = (ahead - self._ahead[side]) % len(self._rows)
+        holders = self._rows[first:] + self._rows[:first]
+        return [self._cluster.submit(rows.worker, operator.getitem, rows, side) for rows in holders]
 
     def _epoch(self, step: Step, report: Callable[[int], None]) -> Array:
         groups = group_blocks(self._layout, len(self._rows))
         steps = [self._cluster.send(rows.worker, step) for rows in self._rows]  # it may hold large arrays
-        losses, phases = np.zeros(self._sizes.shape), _phases(groups)
-        self._start_phase(0, groups, steps)
-        for phase in range(len(groups) + 1):
+        losses, phases, done = np.zeros(self._sizes.shape), _phases(groups, self._sweeps), 0
+        self._start(phases[0], groups, steps)
+        for phase, following in itertools.zip_longest(phases, phases[1:]):
             running = self._rows
-            if phase < len(groups):
-                self._start_phase(phase + 1, groups, steps)  # so that no worker waits for the client
+            if following:
+                self._start(following, groups, steps)  # so that no worker waits for the client
             for own, loss in enumerate(self._cluster.gather(running)):
-                losses[np.ix_(groups[own], groups[(own + phase) % len(groups)])] += loss
-            report(int(self._sizes[phases <= phase].sum()))
+                losses[np.ix_(groups[own], groups[(own + phase.ahead) % len(groups)])] += loss
+            report(done := done + int(self._sizes[phase.wanted].sum()))
         return losses
 
-    def _start_phase(self, phase: int, groups: list[range], steps: list[Task]) -> None:
-        """A worker begins with its own words, and then takes those that the next one has just had."""
-        words, count = self._side(WORD), len(groups)
+    def _start(self, phase: Phase, groups: list[range], steps: list[Task]) -> None:
+        staying, visiting = self._side(1 - phase.side), self._side(phase.side, phase.ahead)
+        self._ahead[phase.side], self._ahead[1 - phase.side] = phase.ahead, 0
         self._rows = [
             self._cluster.submit(
                 group.worker,
                 _run_phase,
                 group,
-                self._rows[own],
-                words[(own + 1) % count if phase else own],
-                groups,
+                staying[own],
+                visiting[own],
                 phase,
-                groups[(own + phase) % count].start,
+                groups[(own + phase.ahead) % len(groups)].start,
                 self._parameters.shape,
                 steps[own],
                 self._limits,

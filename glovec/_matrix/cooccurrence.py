@@ -46,14 +46,15 @@ class Cooccurrence:
     """
 
     _matrix: Matrix
+    _resources: Resources | None = None  # that it was counted or loaded with
 
     def __init__(self) -> None:
         raise TypeError("make a Cooccurrence with count, load or from_scipy")
 
     @classmethod
-    def _of(cls, matrix: Matrix) -> Self:
+    def _of(cls, matrix: Matrix, resources: Resources | None = None) -> Self:
         counts = cls.__new__(cls)
-        counts._matrix = matrix
+        counts._matrix, counts._resources = matrix, resources
         return counts
 
     def __getstate__(self) -> dict[str, Any]:
@@ -112,7 +113,7 @@ class Cooccurrence:
         pairs = Window(window, bool(symmetric), bool(distance_weighting))
         source = Corpus(corpus, tokenizer or vocabulary.tokenizer, encoding or vocabulary.encoding)
         resources = source.budget_left(Resources.resolve(threads, memory, temp_dir, progress))
-        return cls._of(count_corpus(source, vocabulary, pairs, resources, client))
+        return cls._of(count_corpus(source, vocabulary, pairs, resources, client), resources)
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -147,7 +148,7 @@ class Cooccurrence:
         index_type = np.int32 if self.nnz < 2**31 else np.int64
         values, columns = np.empty(self.nnz, np.float32), np.empty(self.nnz, index_type)
         lengths, done = np.zeros(size + 1, np.int64), 0
-        for records in self._matrix.tiles.local().records():
+        for records in records_of(self):
             values[done : done + len(records)] = records["value"]
             columns[done : done + len(records)] = records["context"] - 1
             lengths += np.bincount(records["word"], minlength=size + 1)
@@ -194,7 +195,7 @@ class Cooccurrence:
             return ValueError(f"cell {place} is {record['value']}; counts must be finite and not negative")
 
         step = records_at_once(resources)
-        return cls._of(Matrix(vocabulary, tiles_of_records(chunks(step), size, resources, reject)))
+        return cls._of(Matrix(vocabulary, tiles_of_records(chunks(step), size, resources, reject)), resources)
 
     def save(self, path: PathLike, format: str | None = None) -> None:
         """Writes the matrix to `path`, in the `format` "native" or "stanford".
@@ -206,7 +207,7 @@ class Cooccurrence:
             self._matrix.save(path)
             return
         with atomic_write(path) as file:
-            for records in self._matrix.tiles.local().records():
+            for records in records_of(self):
                 write_array(file, records)
 
     @classmethod
@@ -229,14 +230,22 @@ class Cooccurrence:
         if vocabulary is not None and not isinstance(vocabulary, Vocabulary):
             vocabulary = Vocabulary.load(vocabulary)
         if native.is_native_file(path):
-            counts = cls._of(Matrix.load(path, resources.threads))
+            counts = cls._of(Matrix.load(path, resources.threads), resources)
             if vocabulary is not None and vocabulary.words != counts.vocabulary.words:
                 raise bad_file(path, "holds a vocabulary of its own, which is not the one given")
             return counts
         if vocabulary is None:
             raise bad_file(path, "is not a native file; for Stanford's records, give vocabulary=")
-        return cls._of(Matrix(vocabulary, load_records(path, len(vocabulary), resources)))
+        return cls._of(Matrix(vocabulary, load_records(path, len(vocabulary), resources)), resources)
 
 
 def matrix_of(counts: Cooccurrence) -> Matrix:
     return counts._matrix
+
+
+def cooccurrence_of(matrix: Matrix) -> Cooccurrence:
+    return Cooccurrence._of(matrix)
+
+
+def records_of(counts: Cooccurrence) -> Iterator[Array]:
+    return counts._matrix.tiles.local().records(counts._resources or Resources.resolve())

@@ -28,20 +28,28 @@ class Matrix:
         self._survey = self._survey or self.tiles.survey(threads)
         return self._survey
 
+    def trains_mirrored(self) -> bool:
+        """Also true of a user's matrix that is symmetric, so that records give the bits of their counts.
+
+        Counts of format 1 or 2 are stored whole, and keep the order that their checkpoints began with.
+        """
+        return self.tiles.layout.mirrored or (self.window is None and self.survey().is_symmetric)
+
     def parts(self) -> Parts:
         strips = self.tiles.strips
         settings, tensors = vocabulary_parts(self.vocabulary)
         settings |= {"window": self.window and dataclasses.asdict(self.window), "origin": self.origin}
+        settings["mirrored"] = self.tiles.layout.mirrored
         return settings, tensors | {
-            "cells": Pieces(np.uint64, (self.tiles.nnz,), (strip.cells.read() for strip in strips)),
+            "cells": Pieces(np.uint64, (self.tiles.stored_cells,), (strip.cells.read() for strip in strips)),
             "bounds": np.array([strip.bounds for strip in strips]),
-            "checksums": self.survey().checksums,
+            "checksums": self.survey().checksums(),
         }
 
     @classmethod
     def read(cls, form: Form, threads: int) -> Self:
         vocabulary, settings = read_vocabulary(form), form.settings
-        layout = Layout.for_words(len(vocabulary))
+        layout = Layout.for_words(len(vocabulary), form.version >= 3 and bool(settings["mirrored"]))
         bounds = form.array("bounds", np.int64, layout.blocks, layout.blocks + 1).copy()
         cells = form.stored("cells", np.uint64, CELL)
         ends = np.cumsum(bounds[:, -1]).tolist()
@@ -59,7 +67,8 @@ class Matrix:
     @classmethod
     def load(cls, path: PathLike, threads: int) -> Self:
         with native.read_native(path, "cooccurrence") as file:
+            file.verify(skip=["cells"])  # the survey checks those
             matrix = cls.read(file, threads)
-            if not np.array_equal(matrix.survey().checksums, file.array("checksums", np.uint64, None)):
+            if not np.array_equal(matrix.survey().checksums(), file.array("checksums", np.uint64, None)):
                 raise ValueError("the cells do not match their checksums")
         return matrix

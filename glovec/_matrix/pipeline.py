@@ -23,7 +23,8 @@ class Site(Passes, Protocol):
 
 class LocalSite(TokenIds):
     def count(self, vocabulary: Vocabulary, numbering: Numbering, window: Window, spare: int) -> Tiles:
-        layout, resources = Layout.for_words(len(vocabulary)), self._resources.without(memory_of(vocabulary))
+        layout = Layout.for_words(len(vocabulary), window.symmetric)
+        resources = self._resources.without(memory_of(vocabulary))
         tokens = None if vocabulary.counts is None else int(vocabulary.counts.sum())
         ids = self.numbered(numbering)
         return Tiles(layout, count_pairs(ids, layout, window, tokens, resources, spare, Strip))

@@ -1,5 +1,6 @@
 """Has the core sum batches of blocks within a limit of memory, and shelves the results."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from typing import Any, Generic, TypeVar
 
@@ -25,7 +26,7 @@ class Summer(Generic[Sums]):
     def __init__(
         self, layout: Layout, sizes: Array, room: float, threads: int, shelf: Shelf, kind: type[Sums]
     ) -> None:
-        self._sizes, self._shelf = sizes, shelf
+        self._layout, self._sizes, self._shelf = layout, sizes, shelf
         self._dtype = CELL if kind is Strip else ENTRY
         largest = int(sizes.max()) + 1
         self.threads = int(max(1, min(threads, room // (largest * BYTES_PER_SUM))))
@@ -43,7 +44,7 @@ class Summer(Generic[Sums]):
         """Calls one of the counter's methods, with the blocks and the output last."""
         size = int(self._sizes[blocks].sum())
         out = self._spare if len(self._spare) >= size else allocate(size, self._dtype)
-        extents, bounds, checksums, histograms = method(*arguments, blocks, out)
+        extents, bounds, hashes, histograms = method(*arguments, blocks, out)
         used = out[: extents.max()]
         # Pages that are already touched are worth using again, unless the shelf takes them over.
         taken = (
@@ -52,7 +53,7 @@ class Summer(Generic[Sums]):
         stored = self._shelf.put(used, borrowed=not taken)
         self._spare = out[:0].copy() if taken else out
         parts = [stored.part(*extent) for extent in extents]
-        surveys = map(Survey, checksums[:, None], histograms)
+        surveys = map(Survey, itertools.repeat(self._layout), hashes[:, None], histograms)
         sums: Any = (
             map(Strip, blocks, parts, bounds, surveys) if self._dtype == CELL else map(Run, blocks, parts)
         )

@@ -3,10 +3,14 @@
 from collections.abc import Callable
 from typing import Any, Protocol
 
+import numpy as np
+
+from glovec._matrix.matrix import Matrix
 from glovec._matrix.tiles import Tiles
 from glovec._runtime.resources import Resources
 from glovec._text.tallies import PEAK_BYTES_PER_WORD
-from glovec._train.parameters import CONTEXT, WORD, Parameters
+from glovec._train.parameters import Parameters
+from glovec._train.schedule import sweeps_of
 from glovec._train.step import Step
 from glovec._train.sweep import Sweep
 from glovec._types import Array
@@ -26,13 +30,22 @@ class Engine(Protocol):
 
 
 class LocalEngine:
-    def __init__(self, tiles: Tiles, parameters: Parameters, resources: Resources) -> None:
-        self._words, self._contexts = parameters.blocks[WORD], parameters.blocks[CONTEXT]
+    def __init__(
+        self, tiles: Tiles, sweeps: dict[int, Array], parameters: Parameters, resources: Resources
+    ) -> None:
+        self._sides = list(parameters.blocks)
         free = resources.memory - parameters.blocks.nbytes - PEAK_BYTES_PER_WORD * tiles.layout.words
-        self._sweep = Sweep(tiles, None, parameters.shape, resources.threads, free)
+        self._sweeps = {
+            side: Sweep(tiles, wanted, parameters.shape, resources.threads, free)
+            for side, wanted in sweeps.items()
+        }
 
     def run_epoch(self, step: Step, advance: Callable[[int], None]) -> Array:
-        return self._sweep.run(step, self._contexts, self._words, 0, advance)
+        losses = [
+            sweep.run(step.for_side(side), self._sides[1 - side], self._sides[side], 0, advance)
+            for side, sweep in self._sweeps.items()
+        ]
+        return np.sum(losses, axis=0)
 
     def fetch(self) -> None:
         pass
@@ -41,9 +54,10 @@ class LocalEngine:
         pass
 
 
-def engine_for(tiles: Tiles, parameters: Parameters, resources: Resources, client: Any) -> Engine:
+def engine_for(matrix: Matrix, parameters: Parameters, resources: Resources, client: Any) -> Engine:
+    tiles, sweeps = matrix.tiles, sweeps_of(matrix.tiles.layout, matrix.trains_mirrored())
     if client is None and tiles.is_local:
-        return LocalEngine(tiles, parameters, resources)
+        return LocalEngine(tiles, sweeps, parameters, resources)
     from glovec._cluster import ClusterEngine
 
-    return ClusterEngine(client, tiles, parameters, resources)
+    return ClusterEngine(client, tiles, sweeps, parameters, resources)

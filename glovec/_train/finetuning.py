@@ -6,7 +6,7 @@ The objective gains a shared word's hold / 2 times the squared distance of its w
 import numpy as np
 
 from glovec._text.vocabulary import Vocabulary
-from glovec._text.word_lists import index_of, is_made_up
+from glovec._text.word_lists import counts_or_zipf, index_of
 from glovec._train.parameters import CONTEXT, WORD, Parameters, stretches
 from glovec._train.solvers import Solver
 from glovec._train.step import Step
@@ -39,10 +39,9 @@ class Anchors:
 
     def evidence(self) -> Array:
         """For each shared word, from 0 to 1, how much text its given vector rests on."""
-        seen = LAST_COUNT * (max(len(self._init.words), LEAST_VOCABULARY) / (self._rows + 1)) ** ZIPF_POWER
-        counts = self._init.counts
-        if counts is not None and not is_made_up(counts):
-            seen = np.where(counts[self._rows] > 0, counts[self._rows], seen)
+        size = len(self._init.words)
+        last_count = LAST_COUNT * max(LEAST_VOCABULARY / size, 1) ** ZIPF_POWER
+        seen = counts_or_zipf(self._init.counts, size, last_count, ZIPF_POWER)[self._rows]
         return np.minimum(seen / FULL_EVIDENCE, 1)
 
     def pull(self, parameters: Parameters, solver: Solver, step: Step, holds: Array) -> None:

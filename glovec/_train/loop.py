@@ -39,7 +39,7 @@ class Training:
         self._solver, self._parameters, self._resources = solver, parameters, resources
         solver.prepare(matrix, resources.threads)
         self._cells = matrix.tiles.nnz
-        self._engine = engine_for(matrix.tiles, parameters, resources, client)
+        self._engine = engine_for(matrix, parameters, resources, client)
 
     def epochs(
         self, done: int = 0, anchors: Anchors | None = None, holds: Array | None = None

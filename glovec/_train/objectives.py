@@ -12,7 +12,7 @@ import numpy as np
 from glovec import _core
 from glovec._errors import warn
 from glovec._matrix.matrix import Matrix
-from glovec._matrix.tiles import Layout, Survey
+from glovec._matrix.tiles import Layout
 from glovec._train.step import Step
 from glovec._train.tuning import Contrastive
 from glovec._types import Array
@@ -63,12 +63,14 @@ class ContrastiveObjective(Objective):
     hopeless_loss = 100.0  # a model of zeros has 3
 
     def __init__(self, matrix: Matrix, threads: int) -> None:
-        tiles, cells = matrix.tiles, matrix.survey(threads).cells
-        totals = np.concatenate(tiles.map_strips(_sum_contexts, threads))
+        tiles, survey = matrix.tiles, matrix.survey(threads)
+        cells, unit = survey.cells, np.dot(*survey.values()) / 2**62
+        totals = tiles.sum_over_strips(_sum_contexts, threads, unit)
         low = np.quantile(totals[totals > 0], Contrastive.UNSCALED_QUANTILE)
         scales = ((low / np.maximum(totals, low)) ** Contrastive.SCALE_POWER).astype(np.float32)
-        histogram = np.sum(tiles.map_strips(_bin_scaled, threads, scales), axis=0)
-        values, counts = Survey(np.empty(0), histogram).values()
+        values, counts = survey._replace(
+            histogram=tiles.sum_over_strips(_bin_scaled, threads, scales)
+        ).values()
 
         self.visits = min(
             Contrastive.VISITS_TO_LARGE * math.sqrt(max(Contrastive.LARGE / cells, 1)),
@@ -103,9 +105,9 @@ class ContrastiveObjective(Objective):
         pass
 
 
-def _sum_contexts(layout: Layout, strips: list[Any], threads: int) -> Array:
-    return _core.sum_contexts(layout, strips, threads)
+def _sum_contexts(layout: Layout, strips: list[Any], threads: int, unit: float) -> Array:
+    return _core.sum_contexts(layout, strips, threads, unit)
 
 
 def _bin_scaled(layout: Layout, strips: list[Any], threads: int, scales: Array) -> Array:
-    return _core.bin_scaled(layout, strips, threads, scales).sum(axis=0)
+    return _core.bin_scaled(layout, strips, threads, scales)

@@ -3,6 +3,9 @@
 The order is a ring: strip s meets the blocks of words s, s + 1, ... and wraps around, so a block
 of words meets the strips in falling order. Tiles that share no block commute, so any schedule that
 keeps those two orders gives the same bits.
+
+A symmetric matrix has two such sweeps in a pass, each half of the way round. The second takes the
+same tiles as their own mirrors, with the sides exchanged.
 """
 
 import itertools
@@ -11,7 +14,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from glovec._matrix.tiles import Layout
 from glovec._runtime.batches import batches
+from glovec._train.parameters import CONTEXT, WORD
 from glovec._types import Array
 
 CHAINS_PER_THREAD = 4
@@ -29,6 +34,13 @@ class Call(NamedTuple):
 class CallSize(NamedTuple):
     cells: float
     strips: float
+
+
+def sweeps_of(layout: Layout, mirrored: bool) -> dict[int, Array]:
+    """For each sweep of a pass, the side whose rows go round, and which tiles [strip, block] it takes."""
+    strips, blocks = np.indices((layout.blocks, layout.blocks))
+    held = layout._replace(mirrored=mirrored).holds(strips, blocks)
+    return {WORD: held, CONTEXT: held & (strips != blocks)} if mirrored else {WORD: held}
 
 
 def ring_phases(group_of: Array) -> Array:

@@ -70,7 +70,8 @@ class State:
         if settings.keys() != defaults.keys():
             raise ValueError("its settings are not GloVe's")
         shape, size = solver_of(settings).shape, len(vocabulary)
-        form.array("word_vectors", np.float32, size, shape.dim)  # checked before allocating
+        if form.shape("word_vectors") != (size, shape.dim):  # checked before allocating
+            raise ValueError("its vectors do not fit its words and dim")
         parameters = Parameters(Layout.for_words(size), shape)
         for name, side, part, width in _tensors_of(parameters):
             values = form.array(name, np.float32, size, width)
@@ -78,11 +79,7 @@ class State:
                 parameters.set(side, part, values[words], words)
         if not parameters.are_finite():
             raise ValueError("it holds nan or inf")
-        init = None
-        if f"{INIT_PREFIX}words" in form:
-            # Windows cannot replace a checkpoint while any of it is mapped.
-            mapped = read_contents(form, INIT_PREFIX)
-            init = mapped._replace(vectors=mapped.vectors.copy())
+        init = read_contents(form, INIT_PREFIX) if f"{INIT_PREFIX}words" in form else None
         losses = form.array("losses", np.float64, None).tolist()
         by_evidence = form.version > 1 and bool(form.settings["holds_by_evidence"])
         return cls(
@@ -94,7 +91,7 @@ class State:
 
     @classmethod
     def load(cls, path: PathLike, defaults: dict[str, Any]) -> Self:
-        with native.read_native(path, "glove") as file:
+        with native.read_native(path, "glove", mmap=False) as file:
             return cls.read(file, defaults)
 
 

@@ -1,6 +1,7 @@
 """The settings of one pass over the tiles."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from glovec import _core
 from glovec._types import Array
@@ -19,6 +20,7 @@ class Step:
     full_count: float = 0
     pass_number: int = 0
     seed: int = 0
+    phase: float = 0
     weight_scale: float = 1
     x_max: float = 1
     offset: float = 0
@@ -31,3 +33,7 @@ class Step:
     decay: float = 0
     reach: float = 0
     bias_reach: float = 0
+
+    def for_side(self, side: int) -> Self:
+        """A mirror's visits fall half way between its cell's. Visiting both at once lowers the scores."""
+        return replace(self, phase=side / 2)

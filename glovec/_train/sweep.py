@@ -25,9 +25,7 @@ class Sweep:
     `memory` is what the tiles may take, with those that each call maps from disk.
     """
 
-    def __init__(
-        self, tiles: Tiles, wanted: Array | None, shape: RowShape, threads: int, memory: int
-    ) -> None:
+    def __init__(self, tiles: Tiles, wanted: Array, shape: RowShape, threads: int, memory: int) -> None:
         layout = tiles.layout
         self._strips = {strip.block: strip for strip in tiles.strips}
         sizes = np.zeros((layout.blocks, layout.blocks), np.int64)
@@ -35,16 +33,16 @@ class Sweep:
             sizes[strip.block] = np.diff(strip.bounds)
         most = CallSize(threads * FLOATS_PER_CALL_AND_THREAD / shape.stride, layout.blocks)
         resident = sum(len(strip.cells) for strip in tiles.strips if isinstance(strip.cells, InMemory))
-        if resident < tiles.nnz:
+        if resident < tiles.stored_cells:
             mapped = max(memory - resident * CELL.itemsize, LEAST_MAPPED_BYTES)
             most = CallSize(min(most.cells, mapped / 5 / CELL.itemsize), mapped * 3 / 5 / HUGE_PAGE_BYTES)
-        if wanted is None:
-            wanted = np.ones(sizes.shape, bool)
         self._calls = plan_calls(sizes, wanted, 4 * layout.rows * shape.stride, most, threads)
         self._cells = [int(sizes[tuple(call.tiles.T)].sum()) for call in self._calls]
         self._layout, self._runner = layout, _core.TileRunner(kernel_name(), shape, threads)
         # Between calls all threads but one wait, so what a call needs is made only once where it can be.
-        self._read = {strip.block: strip.read() for strip in tiles.strips} if resident == tiles.nnz else {}
+        self._read = (
+            {strip.block: strip.read() for strip in tiles.strips} if resident == tiles.stored_cells else {}
+        )
         self._arrays: tuple[Any, ...] = (None, None, None)
         self._kept: dict[int, _core.Chains] = {}
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 from support import DATA, RECORD, run
 
 from glovec import Cooccurrence, GlovecWarning, Vocabulary, load_vectors
@@ -95,6 +94,8 @@ def test_carrying_on_from_its_checkpoints():
 @pytest.mark.parametrize("solver", ["reference", "fast"])
 @pytest.mark.parametrize("model", [1, 2, 3])
 def test_models_and_the_header(model, solver):
+    from gensim.models import KeyedVectors
+
     glove(f"-input-file default.bin -binary 2 -model {model} -write-header 1 -solver {solver}")
     words, contexts = np.fromfile("vectors.bin").reshape(2, -1, 5)[..., :4]
     expected = {1: words, 2: words + contexts, 3: np.hstack((words, contexts))}[model]

@@ -23,7 +23,7 @@ enum {
     THREADS = 3
 };
 
-static const gv_layout LAYOUT = {WORDS, SHIFT};
+static const gv_layout LAYOUT = {WORDS, SHIFT, 0};
 static int passed, failed;
 static char text[TOKENS * 20];
 static int32_t expected_ids[TOKENS], ids[sizeof text];
@@ -58,12 +58,21 @@ static void check_tokens(void) {
     ids[0] = ids[TOKENS + 1] = GV_BREAK;
 }
 
+static void list_positions(const uint32_t *occurrences, uint32_t *starts, uint32_t *positions) {
+    uint32_t cursors[WORDS];
+    for (uint32_t block = 0, start = 0; block < BLOCKS; block++)
+        for (uint32_t word = block; word < WORDS; start += occurrences[word], word += BLOCKS)
+            cursors[word] = starts[word] = start;
+    gv_list_positions(LAYOUT, ids + 1, TOKENS, 1, 0, BLOCKS, cursors, positions);
+}
+
 static void check_counts(void) {
-    static uint32_t occurrences[WORDS], starts[WORDS], cursors[WORDS], positions[TOKENS];
+    static uint32_t occurrences[WORDS], starts[WORDS], positions[TOKENS];
     static gv_count_scratch scratch[THREADS];
     static gv_record records[WORDS * (WORDS + 1)];
     static int64_t histograms[2][BLOCKS * GV_BINS];
-    uint64_t weights[WINDOW], checksums[2][BLOCKS];
+    uint64_t weights[WINDOW];
+    gv_tile_hashes hashes[2][BLOCKS * BLOCKS];
     int64_t extents[2 * BLOCKS], exported[BLOCKS * BLOCKS] = {0}, count = 0, nonzero = 0;
     for (int d = 1; d <= WINDOW; d++) weights[d - 1] = (uint64_t)(GV_ONE / d);
     for (int i = 1; i <= TOKENS; i++)
@@ -72,18 +81,15 @@ static void check_counts(void) {
             naive[ids[i + d]][ids[i]] += 1.0 / d;
         }
     gv_count_words(LAYOUT, ids + 1, TOKENS, 1, occurrences);
-    for (uint32_t block = 0, start = 0; block < BLOCKS; block++)
-        for (uint32_t word = block; word < WORDS; start += occurrences[word], word += BLOCKS)
-            cursors[word] = starts[word] = start;
-    gv_list_positions(LAYOUT, ids + 1, TOKENS, 1, 0, BLOCKS, cursors, positions);
+    list_positions(occurrences, starts, positions);
     gv_shard shard = {ids + 1, positions, starts, occurrences, weights, WINDOW, 1};
-    gv_count_output output = {LAYOUT,        0, BLOCKS,  THREADS,   scratch,      cells,
-                              WORDS * WORDS, 0, extents, bounds[0], checksums[0], histograms[0]};
+    gv_count_output output = {LAYOUT,        0, BLOCKS,  THREADS,   scratch,   cells,
+                              WORDS * WORDS, 0, extents, bounds[0], hashes[0], histograms[0]};
     check(!gv_count(&shard, &output), "counting");
     for (int block = 0; block < BLOCKS; block++)
         strips[block] = (gv_strip){cells + extents[2 * block], bounds[block], block};
-    check(!gv_survey(LAYOUT, strips, BLOCKS, THREADS, checksums[1], histograms[1]) &&
-              !memcmp(checksums[0], checksums[1], sizeof *checksums) &&
+    check(!gv_survey(LAYOUT, strips, BLOCKS, THREADS, hashes[1], histograms[1]) &&
+              !memcmp(hashes[0], hashes[1], sizeof *hashes) &&
               !memcmp(histograms[0], histograms[1], sizeof *histograms),
           "the survey");
     int32_t word = 0;
@@ -92,6 +98,16 @@ static void check_counts(void) {
         right &= fabs(records[i].value / naive[records[i].word - 1][records[i].context - 1] - 1) < 1e-6;
     for (int i = 0; i < WORDS * WORDS; i++) nonzero += naive[i / WORDS][i % WORDS] > 0;
     check(right && count == nonzero, "counts");
+
+    static gv_cell half[WORDS * WORDS];
+    int64_t half_bounds[BLOCKS][BLOCKS + 1];
+    list_positions(occurrences, starts, positions);
+    output.layout.mirrored = 1, output.data = half, output.used = 0, output.bounds = half_bounds[0];
+    /* Of two blocks, strip 1 gives up its first tile, which mirrors the second tile of strip 0. */
+    check(!gv_count(&shard, &output) && half_bounds[1][1] == 0 && hashes[0][1].own == hashes[1][1].own &&
+              hashes[0][1].mirror == hashes[1][2].own && hashes[0][3].own == hashes[1][3].own &&
+              output.used == count - bounds[1][1],
+          "mirrored counts");
     for (int i = 0; i < THREADS; i++) gv_count_scratch_free(scratch + i);
 }
 

@@ -58,7 +58,7 @@ void fuzz_text(uint8_t choice, const uint8_t *data, size_t size) {
 
 /* Whatever records are accepted must give strips that pass the survey. */
 void fuzz_records(uint8_t choice, const uint8_t *data, size_t size) {
-    const gv_layout layout = {choice % 32 + 1, choice >> 7};
+    const gv_layout layout = {choice % 32 + 1, choice >> 7, 0};
     const int blocks = gv_blocks(layout);
     int64_t count = (int64_t)(size / sizeof(gv_record)), run_bounds[3], bad, extents[4], bounds[6],
             bins[GV_BINS];
@@ -69,15 +69,16 @@ void fuzz_records(uint8_t choice, const uint8_t *data, size_t size) {
         gv_run runs[2];
         for (int b = 0; b < blocks; b++)
             runs[b] = (gv_run){entries + run_bounds[b], entries + run_bounds[b + 1]};
-        uint64_t checksums[2];
+        gv_tile_hashes hashes[4];
         int64_t histograms[2 * GV_BINS];
-        gv_count_output output = {layout, 0, blocks,  1,      &scratch,  cells,
-                                  count,  0, extents, bounds, checksums, histograms};
+        gv_count_output output = {layout, 0, blocks,  1,      &scratch, cells,
+                                  count,  0, extents, bounds, hashes,   histograms};
         gv_status status = gv_merge(runs, 1, 1, &output);
         for (int b = 0; b < blocks && !status; b++) {
             gv_strip strip = {cells + extents[2 * b], bounds + b * (blocks + 1), b};
-            uint64_t checksum;
-            assert(!gv_survey(layout, &strip, 1, 1, &checksum, bins) && checksum == checksums[b]);
+            gv_tile_hashes again[2];
+            assert(!gv_survey(layout, &strip, 1, 1, again, bins) &&
+                   !memcmp(again, hashes + b * blocks, sizeof *again * (size_t)blocks));
         }
     }
     gv_count_scratch_free(&scratch);
@@ -87,11 +88,11 @@ void fuzz_records(uint8_t choice, const uint8_t *data, size_t size) {
 
 /* Whatever cells pass the survey must be safe to export and to train on. */
 void fuzz_cells(uint8_t choice, const uint8_t *data, size_t size) {
-    const gv_layout layout = {choice % 32 + 1, 0};
+    const gv_layout layout = {choice % 32 + 1, 0, 0};
     int64_t bounds[] = {0, (int64_t)(size / sizeof(gv_cell))}, bins[GV_BINS], cursor = 0, count;
     const gv_strip strip = {(const gv_cell *)data, bounds, 0};
-    uint64_t checksum;
-    if (gv_survey(layout, &strip, 1, 1, &checksum, bins)) return;
+    gv_tile_hashes hashes;
+    if (gv_survey(layout, &strip, 1, 1, &hashes, bins)) return;
     static gv_record records[33 * 32];
     int32_t word = 0;
     assert(!gv_export(layout, &strip, &cursor, &word, records, 33 * 32, &count) && count == bounds[1]);

@@ -5,9 +5,10 @@ import pytest
 import scipy.sparse
 from hypothesis import given
 from hypothesis import strategies as st
-from support import RECORD, cells_of, count_all, naive_counts
+from support import RECORD, bits, cells_of, count_all, naive_counts
 
 from glovec import Cooccurrence, FormatError, GloVe, GlovecWarning, Vocabulary
+from glovec._matrix.cooccurrence import matrix_of
 
 
 def test_small_cases():
@@ -72,6 +73,36 @@ def test_the_order_of_records_does_not_matter(folder, counts, rng, memory):
     assert (
         GloVe(dim=4, epochs=2).fit(loaded).loss_history_ == GloVe(dim=4, epochs=2).fit(counts).loss_history_
     )
+
+
+@pytest.mark.parametrize("objective", ["glove", "contrastive"])
+def test_one_triangle_stands_for_the_whole_matrix(counts, objective):
+    half, whole = counts, Cooccurrence.from_scipy(counts.to_scipy(), counts.vocabulary)
+    assert half.nnz == whole.nnz == matrix_of(whole).tiles.stored_cells
+    assert matrix_of(half).tiles.stored_cells < 0.6 * whole.nnz
+    assert matrix_of(half).survey().digest() == matrix_of(whole).survey().digest()
+    for word in counts.vocabulary.words[::37]:
+        assert half.probability("c0", given=word) == pytest.approx(whole.probability("c0", given=word))
+        assert half[word, "c1"] == half["c1", word] == whole[word, "c1"]
+    models = [GloVe(dim=4, epochs=2, objective=objective).fit(x) for x in (half, whole)]
+    assert bits(models[0]) == bits(models[1])
+
+
+@pytest.mark.parametrize("symmetric", [True, False])
+def test_the_loss_covers_every_cell(lines, counts, symmetric):
+    x = Cooccurrence.count(lines, counts.vocabulary, symmetric=symmetric)
+    model, cells = GloVe(dim=4, epochs=2).fit(x), x.to_scipy().tocoo()
+    errors = np.sum(model.word_vectors_[cells.row] * model.context_vectors_[cells.col], axis=1, dtype=float)
+    errors += model.word_biases_[cells.row] + model.context_biases_[cells.col] - np.log(cells.data)
+    assert model.loss(x) == pytest.approx(
+        np.mean(np.minimum(cells.data / 100, 1) ** 0.75 * errors**2) / 2, 1e-4
+    )
+
+
+def test_a_matrix_with_one_uneven_pair_is_not_taken_for_symmetric(counts):
+    matrix = counts.to_scipy().toarray()
+    matrix[3, 10] += 1
+    assert not matrix_of(Cooccurrence.from_scipy(matrix)).survey().is_symmetric
 
 
 def test_cut_or_mismatched_records(folder, counts):

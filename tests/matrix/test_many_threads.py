@@ -38,7 +38,7 @@ def test_strips_come_with_the_survey_that_a_pass_would_give(counts):
 @pytest.mark.parametrize("threads", [1, 5, 100])
 def test_early_late_and_new_words_are_all_counted(rng, threads):
     tokens = [b"%0*d" % (i % 15, i) for i in rng.integers(0, 50_000, 150_000).tolist()]
-    table, ids = _core.Table(), np.empty(2_000_000, np.int32)
+    table, ids = _core.WordTable(), np.empty(2_000_000, np.int32)
     for part in (tokens[:80_000], tokens[80_000:]):
         length = table.tokenize(b" ".join(part), _core.WHITESPACE, None, _core.LEARN, threads, ids)
         assert table.words(ids[:length]).tobytes().split(b"\xff")[:-1] == part

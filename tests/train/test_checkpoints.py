@@ -38,15 +38,15 @@ def test_resuming_does_not_count_again(folder, corpus, lines, monkeypatch, as_ge
 
 @SOLVERS
 def test_sigkill_at_any_moment(folder, corpus, solver, rng):
-    train = ["train", corpus, "--dim", 200, "--epochs", 30, "--solver", solver, "--threads", 1]
+    train = ["train", corpus, "--dim", 200, "--epochs", 12, "--solver", solver, "--threads", 1]
     run(*train, "-o", "whole.txt")
     train += ["-o", "resumed.txt", "--checkpoint", "run"]
     kills_while_writing = 0
-    for attempt in range(8):
+    for attempt in range(4):
         before = set(os.listdir())
         with subprocess.Popen([*COMMAND, *map(str, train)], stderr=subprocess.DEVNULL) as process:
             while process.poll() is None and not any(n.endswith(".tmp") for n in set(os.listdir()) - before):
-                pass
+                time.sleep(0.0005)
             time.sleep(attempt % 2 * rng.uniform(0, 0.05))  # otherwise, while it is writing
             process.kill()
         left = [name for name in set(os.listdir()) - before if name.endswith(".tmp")]

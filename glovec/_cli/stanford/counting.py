@@ -6,7 +6,7 @@ from typing import Any
 from glovec._cli.options import Options
 from glovec._cli.stanford import flags
 from glovec._cli.stanford.flags import NO_EFFECT, whole
-from glovec._matrix.cooccurrence import Cooccurrence, matrix_of
+from glovec._matrix.cooccurrence import Cooccurrence, records_of
 from glovec._runtime.storage import write_array
 from glovec._text.documents import Reader, named_reader
 from glovec._text.vocabulary import Vocabulary, vocabulary_text
@@ -71,6 +71,6 @@ def cooccur(options: Options) -> None:
         encoding=options.encoding,
         progress=flags.progress(options),
     )
-    for records in matrix_of(counts).tiles.records():
+    for records in records_of(counts):
         write_array(output, records)
     flags.report(options, f"Wrote {counts.nnz} records.")
