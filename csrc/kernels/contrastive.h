@@ -52,24 +52,21 @@ GV_INLINE lanes contrast_side(const gv_step *step, float *const *rows, const lan
 GV_INLINE double contrast_batches(const gv_step *settings, const gv_tile *tile, const visits plan, int width,
                                   float *copies) {
     const gv_step step = *settings;
-    const gv_tile blocks = *tile;
     float *old_words[GV_BATCH];
-    uintptr_t next_cells = (uintptr_t)(blocks.cells + blocks.count);
-    const int64_t lines = GV_MIN(blocks.count / plan.count, 16);
+    uintptr_t next_cells = (uintptr_t)(tile->cells + tile->count);
+    const int64_t lines = GV_MIN(tile->count / plan.count, 16);
     double loss = 0;
     for (int a = 0; a < GV_BATCH; a++) {
         old_words[a] = copies + a * step.stride;
-        prefetch_rows(&blocks, plan.cells[a], step.stride, width + GV_EXTRAS);
+        prefetch_rows(&plan, a, width + GV_EXTRAS);
     }
     for (int64_t start = 0; start < plan.count; start += GV_BATCH) {
-        const gv_cell *cells = plan.cells + start;
         next_cells = fetch_cells(next_cells, lines);
-        float *words[GV_BATCH], *contexts[GV_BATCH], word_biases[GV_BATCH], roots[GV_BATCH];
+        float *words[GV_BATCH], *contexts[GV_BATCH]; /* copies, which can stay in registers */
+        for (int i = 0; i < GV_BATCH; i++)
+            words[i] = plan.words[start + i], contexts[i] = plan.contexts[start + i];
+        float word_biases[GV_BATCH], roots[GV_BATCH];
         lanes word_extras[GV_EXTRAS], context_extras[GV_EXTRAS], gradients[GV_BATCH], squares[GV_BATCH];
-        for (int i = 0; i < GV_BATCH; i++) {
-            words[i] = blocks.words + (int64_t)cells[i].word * step.stride;
-            contexts[i] = blocks.contexts + (int64_t)cells[i].context * step.stride;
-        }
         for (int a = 0; a < GV_BATCH; a++) gradients[a] = scores_of(words[a], contexts, width, old_words[a]);
         load_extras(words, step.extras, word_extras);
         load_extras(contexts, step.extras, context_extras);
@@ -101,13 +98,12 @@ GV_INLINE double contrast_batches(const gv_step *settings, const gv_tile *tile, 
             store(word_takes[a], clamp(multiply(gradients[a], splat(word_rates[a])), step.clip));
             store(context_takes + a * GV_BATCH, clamp(multiply(gradients[a], context_rates), step.clip));
         }
-        const gv_cell *coming = cells + 2 * GV_BATCH;
         for (int a = 0; a < GV_BATCH; a++)
-            move_row(words[a], word_keep[a], word_takes[a], 1, contexts,
-                     blocks.words + (int64_t)coming[a].word * step.stride, width);
+            move_row(words[a], word_keep[a], word_takes[a], 1, contexts, plan.words[start + a + 2 * GV_BATCH],
+                     width);
         for (int b = 0; b < GV_BATCH; b++)
             move_row(contexts[b], context_keep[b], context_takes + b, GV_BATCH, old_words,
-                     blocks.contexts + (int64_t)coming[b].context * step.stride, width);
+                     plan.contexts[start + b + 2 * GV_BATCH], width);
     }
     return loss;
 }

@@ -1,16 +1,21 @@
 /* The fast solver's step on GloVe's objective. docs/architecture.md has its formulas. */
 
-/* The lanes of w.c, and of |w + c|^2, which costs less than |w|^2 and |c|^2. */
-GV_INLINE void products_and_squares(const float *word, const float *context, int width, wide *dot,
+/* Several cells are taken together, since each sum would otherwise wait on its own last term. */
+enum { TOGETHER = 2 };
+
+/* For each cell, the lanes of w.c, and of |w + c|^2, which costs less than |w|^2 and |c|^2. */
+GV_INLINE void products_and_squares(float *const *words, float *const *contexts, int width, wide *dots,
                                     wide *squares) {
-    wide product = wide_splat(0), square = wide_splat(0);
+    wide product[TOGETHER], square[TOGETHER];
+    for (int i = 0; i < TOGETHER; i++) product[i] = square[i] = wide_splat(0);
     GV_ALONG_ROW(width, {
-        wide w = wide_load(word + k, n), c = wide_load(context + k, n), sum = wide_add(w, c);
-        product = wide_multiply_add(w, c, product);
-        square = wide_multiply_add(sum, sum, square);
+        for (int i = 0; i < TOGETHER; i++) {
+            wide w = wide_load(words[i] + k, n), c = wide_load(contexts[i] + k, n), sum = wide_add(w, c);
+            product[i] = wide_multiply_add(w, c, product[i]);
+            square[i] = wide_multiply_add(sum, sum, square[i]);
+        }
     });
-    *dot = product;
-    *squares = square;
+    for (int i = 0; i < TOGETHER; i++) dots[i] = product[i], squares[i] = square[i];
 }
 
 /* One side's share of a batch of fast steps: moves the extras, and writes the factors by which
@@ -32,23 +37,18 @@ GV_INLINE void step_side(const gv_step *step, float *const *rows, const lanes *e
 GV_INLINE double run_batches(const gv_step *settings, const gv_tile *tile, const visits plan, int width,
                              int learn) {
     const gv_step step = *settings;
-    const gv_tile blocks = *tile;
     const int ahead = GV_MAX(GV_MIN(FLOATS_AHEAD / width, MAX_AHEAD), GV_BATCH);
-    uintptr_t next_cells = (uintptr_t)(blocks.cells + blocks.count);
-    const int64_t lines = GV_MIN(blocks.count / plan.count, 16);
+    uintptr_t next_cells = (uintptr_t)(tile->cells + tile->count);
+    const int64_t lines = GV_MIN(tile->count / plan.count, 16);
     double loss = 0;
-    for (int i = 0; i < ahead; i++) prefetch_rows(&blocks, plan.cells[i], step.stride, width + GV_EXTRAS);
+    for (int i = 0; i < ahead; i++) prefetch_rows(&plan, i, width + GV_EXTRAS);
     for (int64_t start = 0; start < plan.count; start += GV_BATCH) {
-        const gv_cell *cells = plan.cells + start;
         next_cells = fetch_cells(next_cells, lines);
-        float *words[GV_BATCH], *contexts[GV_BATCH];
+        float *const *words = plan.words + start, *const *contexts = plan.contexts + start;
         wide dots[GV_BATCH], squares[GV_BATCH];
         lanes word_extras[GV_EXTRAS], context_extras[GV_EXTRAS];
-        for (int i = 0; i < GV_BATCH; i++) {
-            words[i] = blocks.words + (int64_t)cells[i].word * step.stride;
-            contexts[i] = blocks.contexts + (int64_t)cells[i].context * step.stride;
-            products_and_squares(words[i], contexts[i], width, dots + i, squares + i);
-        }
+        for (int i = 0; i < GV_BATCH; i += TOGETHER)
+            products_and_squares(words + i, contexts + i, width, dots + i, squares + i);
         load_extras(words, step.extras, word_extras);
         load_extras(contexts, step.extras, context_extras);
         lanes biases = add(word_extras[GV_BIAS], context_extras[GV_BIAS]);
@@ -74,8 +74,7 @@ GV_INLINE double run_batches(const gv_step *settings, const gv_tile *tile, const
             float *word = words[i], *context = contexts[i];
             const wide keep_w = wide_splat(word_keep[i]), take_c = wide_splat(word_take[i]);
             const wide keep_c = wide_splat(context_keep[i]), take_w = wide_splat(context_take[i]);
-            const float *next_word = blocks.words + (int64_t)cells[i + ahead].word * step.stride;
-            const float *next_context = blocks.contexts + (int64_t)cells[i + ahead].context * step.stride;
+            const float *next_word = words[i + ahead], *next_context = contexts[i + ahead];
             GV_ALONG_ROW(width, {
                 fetch_along(next_word, k);
                 fetch_along(next_context, k);

@@ -44,15 +44,11 @@ GV_INLINE lanes totals(const lanes *each);
 /* In lane i, the value of cells[i]. */
 GV_INLINE lanes load_values(const gv_cell *cells);
 
-/* In lane i, word_scales[cells[i].word] * context_scales[cells[i].context]. */
-GV_INLINE lanes load_scales(const gv_cell *cells, const float *word_scales, const float *context_scales);
-
 /* In lane i, how many of the cells have the word of cells[i], or its context, whichever is more. */
 GV_INLINE lanes most_repeats(const gv_cell *cells);
 
-/* Copies cells[i] to `out` for each lane i where a < b, in order, and returns the end of the copies.
-   It may scribble on GV_BATCH cells from `out` on. */
-GV_INLINE gv_cell *copy_where_less(gv_cell *out, const gv_cell *cells, lanes a, lanes b);
+/* Bit i is set where a < b in lane i. */
+GV_INLINE unsigned less(lanes a, lanes b);
 
 /* Sets lane i of extras[k] to rows[i][offset + k], for each k below GV_UNUSED. */
 GV_INLINE void load_extras(float *const *rows, int offset, lanes *extras);
@@ -73,16 +69,21 @@ GV_INLINE wide wide_multiply(wide a, wide b);
 GV_INLINE wide wide_multiply_add(wide a, wide b, wide c);
 GV_INLINE lanes wide_totals(const wide *each);
 
-/* Runs the statements for each stretch of a row, with `k` at its start and `n` its length. */
+enum { FLOATS_IN_LINE = 16 }; /* of the cache */
+
+/* Runs the statements for each stretch of a row, with `k` at its start and `n` its length. It goes a
+   line at a time, so that a compiler knows which stretches begin one. */
 #define GV_ALONG_ROW(width, ...)                                                                             \
     do {                                                                                                     \
-        int k = 0;                                                                                           \
-        for (; k + GV_WIDE <= (width); k += GV_WIDE) {                                                       \
-            const int n = GV_WIDE;                                                                           \
-            __VA_ARGS__                                                                                      \
-        }                                                                                                    \
-        if (GV_WIDE > GV_ROW_MULTIPLE && k < (width)) {                                                      \
-            const int n = GV_ROW_MULTIPLE;                                                                   \
-            __VA_ARGS__                                                                                      \
-        }                                                                                                    \
+        int64_t line = 0;                                                                                    \
+        for (; line + FLOATS_IN_LINE <= (width); line += FLOATS_IN_LINE)                                     \
+            GV_ALONG_PART(FLOATS_IN_LINE, __VA_ARGS__)                                                       \
+        if (line < (width)) GV_ALONG_PART(GV_ROW_MULTIPLE, __VA_ARGS__)                                      \
     } while (0)
+
+#define GV_ALONG_PART(length, ...)                                                                           \
+    for (int64_t part = 0; part < (length); part += GV_WIDE) {                                               \
+        const int64_t k = line + part;                                                                       \
+        const int n = GV_MIN(GV_WIDE, (length));                                                             \
+        __VA_ARGS__                                                                                          \
+    }

@@ -26,12 +26,6 @@ GV_INLINE lanes load_values(const gv_cell *cells) {
     return _mm256_shuffle_ps(load_halves(cells, cells + 4), load_halves(cells + 2, cells + 6), 0xDD);
 }
 
-/* Not the gather instruction, which is several times slower on some CPUs. */
-GV_INLINE lanes load_scales(const gv_cell *cells, const float *word_scales, const float *context_scales) {
-#define SCALE(i) (word_scales[cells[i].word] * context_scales[cells[i].context])
-    return _mm256_setr_ps(SCALE(0), SCALE(1), SCALE(2), SCALE(3), SCALE(4), SCALE(5), SCALE(6), SCALE(7));
-}
-
 GV_INLINE float total(lanes a) {
     __m128 sum = _mm_add_ps(_mm256_castps256_ps128(a), _mm256_extractf128_ps(a, 1));
     sum = _mm_add_ps(sum, _mm_movehl_ps(sum, sum));
@@ -75,24 +69,8 @@ GV_INLINE void add_to_extras(float *const *rows, int offset, const lanes *change
     }
 }
 
-/* For each choice among four cells, the order of lanes that brings the chosen to the front. */
-#define ORDER(a, b, c, d) {2 * a, 2 * a + 1, 2 * b, 2 * b + 1, 2 * c, 2 * c + 1, 2 * d, 2 * d + 1}
-static const int32_t CHOSEN_FIRST[16][GV_BATCH] = {
-    ORDER(0, 0, 0, 0), ORDER(0, 0, 0, 0), ORDER(1, 0, 0, 0), ORDER(0, 1, 0, 0),
-    ORDER(2, 0, 0, 0), ORDER(0, 2, 0, 0), ORDER(1, 2, 0, 0), ORDER(0, 1, 2, 0),
-    ORDER(3, 0, 0, 0), ORDER(0, 3, 0, 0), ORDER(1, 3, 0, 0), ORDER(0, 1, 3, 0),
-    ORDER(2, 3, 0, 0), ORDER(0, 2, 3, 0), ORDER(1, 2, 3, 0), ORDER(0, 1, 2, 3)};
-static const uint8_t CHOSEN_COUNT[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
-
-GV_INLINE gv_cell *copy_where_less(gv_cell *out, const gv_cell *cells, lanes a, lanes b) {
-    unsigned chosen = (unsigned)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_LT_OQ));
-    for (int half = 0; half < 2; half++, chosen >>= 4) {
-        __m256i order = _mm256_loadu_si256((const __m256i *)CHOSEN_FIRST[chosen & 15]);
-        __m256i four = _mm256_loadu_si256((const __m256i *)(cells + 4 * half));
-        _mm256_storeu_si256((__m256i *)out, _mm256_permutevar8x32_epi32(four, order));
-        out += CHOSEN_COUNT[chosen & 15];
-    }
-    return out;
+GV_INLINE unsigned less(lanes a, lanes b) {
+    return (unsigned)_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_LT_OQ));
 }
 
 GV_INLINE lanes most_repeats(const gv_cell *cells) {

@@ -5,7 +5,6 @@
        wide_subtract, wide_divide, wide_root, wide_minimum, wide_maximum, wide_whole_part,
        wide_bits_as_number, wide_number_as_bits, wide_keep_bits, wide_set_bits
    and these:
-       wide_of(a, b, c, d)     the four floats
        wide_evens(a, b)        a0 a2 b0 b2
        wide_odds(a, b)         a1 a3 b1 b3
        wide_less(a, b)         an unsigned whose bit i is set where a < b */
@@ -70,19 +69,8 @@ GV_INLINE lanes load_values(const gv_cell *cells) {
     return (lanes){wide_odds(first.low, first.high), wide_odds(second.low, second.high)};
 }
 
-GV_INLINE lanes load_scales(const gv_cell *cells, const float *word_scales, const float *context_scales) {
-#define SCALE(i) (word_scales[cells[i].word] * context_scales[cells[i].context])
-    return (lanes){wide_of(SCALE(0), SCALE(1), SCALE(2), SCALE(3)),
-                   wide_of(SCALE(4), SCALE(5), SCALE(6), SCALE(7))};
-}
-
-GV_INLINE gv_cell *copy_where_less(gv_cell *out, const gv_cell *cells, lanes a, lanes b) {
-    const unsigned chosen = wide_less(a.low, b.low) | wide_less(a.high, b.high) << QUAD;
-    for (int i = 0; i < GV_BATCH; i++) {
-        *out = cells[i];
-        out += chosen >> i & 1;
-    }
-    return out;
+GV_INLINE unsigned less(lanes a, lanes b) {
+    return wide_less(a.low, b.low) | wide_less(a.high, b.high) << QUAD;
 }
 
 /* In a shape that compilers turn into comparisons of eight 16-bit numbers at once. */

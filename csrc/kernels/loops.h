@@ -13,13 +13,14 @@ _Static_assert(GV_ROW_MULTIPLE % GV_BATCH == 0, "the reference solver runs along
 
 static gv_status run_tile(const gv_step *step, const gv_tile *tile, gv_buffer *scratch, double *loss) {
     const int64_t room = tile->count + GV_BATCH + MAX_AHEAD, copied = GV_BATCH * (int64_t)step->stride;
-    if (gv_buffer_reserve(scratch, (copied + 7 * room) * (int64_t)sizeof(float), 0)) return GV_NO_MEMORY;
+    if (gv_buffer_reserve(scratch, copied * (int64_t)sizeof(float) + room * BYTES_PER_VISIT, 0))
+        return GV_NO_MEMORY;
     float *copies = scratch->data;
     const visits plan = plan_visits(step, tile, (gv_cell *)(copies + copied), room);
     if (!plan.count) *loss = 0;
     else if (step->objective == GV_CONTRASTIVE) *loss = run_contrastive(step, tile, &plan, copies);
     else if (step->method == GV_FAST) *loss = run_fast(step, tile, &plan);
-    else if (step->method == GV_REFERENCE) *loss = run_reference(step, tile, &plan);
+    else if (step->method == GV_REFERENCE) *loss = run_reference(step, &plan);
     else *loss = run_batches(step, tile, plan, step->width, 0);
     return GV_OK;
 }

@@ -33,10 +33,6 @@ GV_INLINE wide wide_load(const float *source, int count) {
     return (void)count, vreinterpretq_f32_u8(vld1q_u8((const uint8_t *)source));
 }
 
-GV_INLINE wide wide_of(float a, float b, float c, float d) {
-    return vsetq_lane_f32(d, vsetq_lane_f32(c, vsetq_lane_f32(b, vdupq_n_f32(a), 1), 2), 3);
-}
-
 GV_INLINE wide wide_keep_bits(wide a, uint32_t mask) {
     return vreinterpretq_f32_u32(vandq_u32(vreinterpretq_u32_f32(a), vdupq_n_u32(mask)));
 }

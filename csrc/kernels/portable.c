@@ -19,7 +19,6 @@ typedef struct {
 
 #ifdef GV_X86_64
 GV_INLINE wide wide_splat(float value) { return _mm_set1_ps(value); }
-GV_INLINE wide wide_of(float a, float b, float c, float d) { return _mm_setr_ps(a, b, c, d); }
 GV_INLINE wide wide_load(const float *source, int count) { return (void)count, _mm_loadu_ps(source); }
 GV_INLINE void wide_store(float *target, int count, wide a) { (void)count, _mm_storeu_ps(target, a); }
 GV_INLINE wide wide_add(wide a, wide b) { return _mm_add_ps(a, b); }

@@ -23,13 +23,12 @@ GV_INLINE void step_bias(float *extras, float gradient) {
     extras[GV_BIAS_SQUARES] += gradient * gradient;
 }
 
-static double run_reference(const gv_step *settings, const gv_tile *tile, const visits *plan) {
+static double run_reference(const gv_step *settings, const visits *plan) {
     const gv_step step = *settings;
     double loss = 0;
     for (int64_t i = 0; i < plan->count; i++) {
-        float *word = tile->words + (int64_t)plan->cells[i].word * step.stride;
-        float *context = tile->contexts + (int64_t)plan->cells[i].context * step.stride;
-        prefetch_rows(tile, plan->cells[i + 4], step.stride, step.stride);
+        float *word = plan->words[i], *context = plan->contexts[i];
+        prefetch_rows(plan, i + 4, step.stride);
         float biases = word[step.extras + GV_BIAS] + context[step.extras + GV_BIAS];
         float error = total(products(word, context, step.width)) + (biases - plan->targets[i]);
         float gradient = plan->weights[i] * error;
