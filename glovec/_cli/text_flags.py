@@ -1,11 +1,12 @@
 """The arguments that name text to read, and say how to read it."""
 
+import argparse
 import functools
 import os
 from typing import Any
 
 from glovec._cli.guard import STANDARD_INPUT, Files, Folder, Input
-from glovec._cli.options import Options, Parser, paths_in
+from glovec._cli.options import Options, Parser, note, paths_in
 from glovec._text.documents import UNITS, Reader, listing, named_reader
 from glovec._text.documents import options as reading
 
@@ -37,20 +38,34 @@ def _paths_under(folder: str, chosen: reading.Options) -> list[str]:
 def add_text_flags(parser: Parser, *, ids: bool = False) -> None:
     group = parser.add_argument_group("reading text")
     group.add_argument(
-        "--column", metavar="NAME", help="the column of text in CSV, TSV, JSON Lines or Parquet"
+        "--column",
+        action="append",
+        metavar="NAME",
+        help="a table's column of text, such as body or post.text; several are joined, as in title,body",
     )
     if ids:
         group.add_argument("--id-column", metavar="NAME", help="the column that names each document")
     group.add_argument(
         "--no-header", action="store_true", help="the first row is data, and columns go by number from 0"
     )
-    group.add_argument("--pattern", help="which files of a folder or .zip to read, such as '*.md'")
+    group.add_argument(
+        "--pattern",
+        action="append",
+        help="which files of a folder or .zip to read, such as '*.md'; may be repeated",
+    )
     group.add_argument(
         "--unit",
         choices=UNITS,
         default=reading.Options.unit,
-        help="a document of plain text (default: a line, or a file in a folder of one-line files)",
+        help="a document of a text file; a section is what stands under a heading of Markdown or HTML "
+        "(default: a line, or a file in a folder of one-line files)",
     )
+    group.add_argument(
+        "--separator", metavar="CHARACTER", help=r"between the cells of CSV, such as ';' or '\t'"
+    )
+    group.add_argument("--escape", metavar="CHARACTER", help="what marks a quote or separator inside a cell")
+    group.add_argument("--quoted", action=argparse.BooleanOptionalAction, help="whether quotes enclose cells")
+    group.add_argument("--sheet", metavar="NAME", help="of a workbook (default: each that has the columns)")
     add_decoding(group)
 
 
@@ -62,12 +77,19 @@ def add_decoding(parser: Any) -> None:
 
 
 def _settings(options: Options) -> dict[str, Any]:
-    columns: dict[str, Any] = {name: getattr(options, name, None) for name in ("column", "id_column")}
+    columns, id_column = options.column or [], getattr(options, "id_column", None)
     if options.no_header:
-        columns = {name: int(one) if one and one.isdecimal() else one for name, one in columns.items()}
-    return columns | {
+        columns = [_position(part) for column in columns for part in column.split(",")]
+        id_column = id_column and _position(id_column)
+    return {
+        "column": _one_or_all(columns),
+        "id_column": id_column,
         "header": not options.no_header,
-        "pattern": options.pattern,
+        "pattern": _one_or_all(options.pattern or []),
+        "separator": "\t" if options.separator == r"\t" else options.separator,
+        "escape": options.escape,
+        "quoted": options.quoted,
+        "sheet": options.sheet,
         "unit": options.unit,
         "encoding": options.encoding,
         # The flag may also serve a vector file, whose words take any of Python's handlers.
@@ -77,5 +99,19 @@ def _settings(options: Options) -> dict[str, Any]:
     }
 
 
+def _position(column: str) -> str | int:
+    return int(column) if column.isdecimal() else column
+
+
+def _one_or_all(values: list[Any]) -> Any:
+    return values if len(values) > 1 else values[0] if values else None
+
+
 def read_texts(options: Options, names: str | list[str]) -> Reader:
-    return named_reader([names] if isinstance(names, str) else names, **_settings(options))
+    reader = named_reader([names] if isinstance(names, str) else names, **_settings(options))
+    # Where results name their documents, a line of a manual is seldom the document that was meant.
+    if "id_column" in options and not options.column and options.unit == "auto":
+        pages = (file for file in reader.files if file.suffix in listing.MARKDOWN + listing.HTML)
+        if any(file.options.by_line for file in pages):
+            note("each line is a document; for Markdown and HTML alone, by heading, give --unit section")
+    return reader

@@ -34,7 +34,7 @@ def add_vectors(parser: Parser, *, reads_text: bool = False) -> None:
         group.add_argument("--errors", default="strict", help="'replace' loads words that cannot be decoded")
 
 
-def read_vectors(options: Options, *, with_counts: bool = True) -> WordVectors:
+def read_vectors(options: Options, *, with_counts: bool = True, mmap: bool = True) -> WordVectors:
     return load_vectors(
         options.vectors,
         format=options.input_format,
@@ -44,6 +44,7 @@ def read_vectors(options: Options, *, with_counts: bool = True) -> WordVectors:
         encoding=options.vectors_encoding,
         errors=options.errors,
         phrases=options.phrases,
+        mmap=mmap,
     )
 
 

@@ -6,7 +6,8 @@ import os
 from glovec._io.reading import compression_in, read_blocks
 from glovec._text.corpus import total_size
 from glovec._text.documents.files import container_in, is_json
-from glovec._text.documents.listing import File
+from glovec._text.documents.json_records import SPANS_LINES
+from glovec._text.documents.listing import HTML, File
 
 
 def split_files(files: list[File], count: int) -> list[list[File]]:
@@ -34,10 +35,11 @@ def _cut_from(file: File, offset: int, size: int) -> int:
     with open(file.path, "rb") as stream:
         if container_in(stream):
             return offset  # a member or a row group goes with the stretch in which it begins
-        if shifts or compression_in(stream) or not options.by_line:
+        if shifts or compression_in(stream) or not options.by_line or file.suffix in HTML:
             return size
-        if options.column is not None and not is_json(file, stream.peek().removeprefix(codecs.BOM_UTF8)):
-            return size  # a CSV file's line end may be inside quotes
+        start = stream.peek().removeprefix(codecs.BOM_UTF8)
+        if options.column is not None and (not is_json(file, start) or SPANS_LINES.match(start)):
+            return size  # a line end may be inside a record
         stream.seek(offset)
         for block in read_blocks(stream):
             if (at := block.find(b"\n")) >= 0:

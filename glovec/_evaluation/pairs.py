@@ -1,6 +1,7 @@
 """Reads pairs of words or sentences with their scores, in the layouts in which they are published."""
 
 import collections
+import itertools
 from typing import NamedTuple
 
 from glovec._errors import FormatError, bad_file, check_integer, shorten
@@ -10,6 +11,7 @@ from glovec._io.tables import BLANKS
 from glovec._types import PathLike
 
 STS_ITEMS, STS_SCORE = [5, 6], 4
+MOST_TITLES = 10
 MISSING_VALUES = ("nan", "inf", "na", "n/a", "null", "none")
 # The names of a score, from the surest to the least sure.
 SCORE_NAMES = (
@@ -31,7 +33,9 @@ class Pairs(NamedTuple):
 
 def read_word_pairs(path: PathLike, encoding: str, score_column: str | int | None) -> Pairs:
     lines = ["" if line.startswith("#") else line for line in read_lines(path, encoding)]
-    table = _PairTable(path, split_rows(path, lines, [*"\t,;", BLANKS], _fit), "two words and a score")
+    table = _PairTable(
+        path, split_rows(path, lines, [*"\t,;", BLANKS, ":", "|"], _fit), "two words and a score"
+    )
     items = table.items()
     return table.pairs(items, table.score(items, score_column))
 
@@ -60,11 +64,30 @@ def _is_name(field: str) -> bool:
     return field[:1].isalpha() and not is_value
 
 
+def _below_titles(rows: list[Row]) -> list[Row]:
+    """A title stands alone in its row, or has a blank line or a header that names the pair below it."""
+    start = 0
+    for place, (row, below) in enumerate(itertools.pairwise(rows[:MOST_TITLES])):
+        is_wide = len(row.fields) > 2
+        if item_columns(row.fields, 2) or (
+            is_wide and any(map(_is_value, row.fields)) and len(row.fields) == len(below.fields)
+        ):
+            break
+        stands_apart = (
+            below.number > row.number + 1
+            and len(row.fields) != len(below.fields)
+            and row.written != below.written
+        )
+        if len(row.fields) == 1 or stands_apart or item_columns(below.fields, 2):
+            start = place + 1
+    return rows[start:]
+
+
 class _PairTable:
     """Columns go by the header's names, and otherwise by what they hold."""
 
     def __init__(self, path: PathLike, rows: list[Row], expected: str) -> None:
-        if not rows:
+        if not (rows := _below_titles(rows)):
             raise bad_file(path, "is empty; expected a pair and its score on each line")
         self._path, self._expected = path, expected
         body = rows[1:] or rows
@@ -139,23 +162,27 @@ class _PairTable:
         return column
 
     def pairs(self, items: list[int], score: int, *, any_width: bool = False) -> Pairs:
-        scored = []
+        scored, unscored = [], 0
         for row in self._rows:
             if row.written <= max(*items, score) or not (any_width or self._has_its_width(row, items, score)):
                 found = f"{len(row.fields)} fields in {shorten(' '.join(row.fields))}"
                 problem = f"expected {self._expected}, set apart by tabs or commas, but found {found}"
                 raise self._refusal(f"{problem}; mend or remove the line", row)
             left, right, value = map(row.field, (*items, score))
+            if not (left or right or value):
+                continue  # as where only the row's number is left
             if value and not is_number(value):
                 raise self._refusal(f"the score {shorten(value)} is not a number; write it as in 7.5", row)
             if not left or not right:
                 raise self._refusal("one of the pair is empty; mend or remove the line", row)
             if value:
                 scored.append((left, right, float(value)))
+            else:
+                unscored += 1
         if not scored:
             raise self._refusal(f"column {score + 1} has no scores; for another column, {HOW_TO_CHOOSE}")
         lefts, rights, scores = map(list, zip(*scored, strict=True))
-        return Pairs(lefts, rights, scores, len(self._rows) - len(scored))
+        return Pairs(lefts, rights, scores, unscored)
 
     def _has_its_width(self, row: Row, items: list[int], score: int) -> bool:
         """A longer row may have more raters. It may also have a stray separator, as in "7,5"."""

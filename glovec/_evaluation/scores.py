@@ -1,7 +1,9 @@
 """The scores, each with the coverage that it rests on."""
 
 import copy
+import itertools
 import math
+import operator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -104,7 +106,7 @@ def evaluate_analogies(
         A question with an unknown word is left out. With subwords, only d must be in the vocabulary.
     path : str or Path
         Four words on each line, under ": section" headings; or a CSV or TSV, whose header may
-        name the columns word1 to word4, and category.
+        name the columns word1 to word4, and category; or a file or folder of BATS's pairs.
     restrict_vocab : int or None
         Only this many of the first words are known, and can be answers.
     case_insensitive : bool
@@ -131,18 +133,20 @@ def evaluate_analogies(
     """
     sections = read_analogies(path, encoding)
     matcher = WordMatcher(vectors, restrict_vocab, case_insensitive)
-    words = [word for section in sections.values() for question in section for word in question]
-    distinct = list(dict.fromkeys(words))
-    places = np.array(list(map(index_of(distinct).__getitem__, words))).reshape(-1, 4)
+    questions = [question for section in sections.values() for question in section]
+    index = index_of(distinct := list(dict.fromkeys(word for question in questions for word in question)))
+    places = np.array([[index[word] for word in question[:3]] for question in questions])
     rows = matcher.rows(distinct)
     matrix, found = matcher.vectors(distinct, rows)
-    answered = found[places].all(axis=1) & (rows[places[:, 3]] >= 0)
+    right_rows = [{rows[index[word]] for word in question[3:]} - {-1} for question in questions]
+    answered = found[places].all(axis=1) & np.array(list(map(bool, right_rows)))
     correct = np.zeros(len(places), bool)
     if answered.any():
-        a, b, c, d = places[answered].T
+        a, b, c = places[answered].T
         units = unit(matrix)
-        given = rows[places[answered, :3]]
-        correct[answered] = _answers(vectors, matcher, units[b] - units[a] + units[c], given) == rows[d]
+        given = rows[places[answered]]
+        nearest = _answers(vectors, matcher, units[b] - units[a] + units[c], given)
+        correct[answered] = list(map(operator.contains, itertools.compress(right_rows, answered), nearest))
     ends = np.cumsum([len(section) for section in sections.values()])[:-1]
     by_section = {
         name: Accuracy(int(right.sum()), int(known.sum()), len(known))

@@ -28,8 +28,11 @@ def split_rows(
 ) -> list[Row]:
     """The rows that are not empty, in the best reading of those with the highest `fit`."""
     table = DelimitedText((line + "\n" for line in lines), path)
-    sample = max(table.samples(separators), key=lambda one: fit(list(_rows(one.records, one.separator))))
-    return list(_rows(table.records(sample, padded=True), sample.separator))
+    sample = max(
+        table.samples(separators), key=lambda one: fit(list(_rows(one.records, one.dialect.separator)))
+    )
+    dialect = sample.dialect._replace(padded=True)
+    return list(_rows(table.records(dialect, sample.width), dialect.separator))
 
 
 def _rows(records: Iterable[Record], separator: str) -> Iterator[Row]:

@@ -19,7 +19,7 @@ COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 COMPRESSED = re.compile(rb"(?P<gzip>\x1f\x8b)|(?P<bz2>BZh\d(?:1AY&SY|\x17rE8P))|(?P<lzma>\xfd7zXZ)")
 BLOCK_BYTES = 1 << 20
 NAME_THE_ENCODING = (
-    "name the file's encoding with encoding= (--encoding), such as 'latin-1', 'gb18030' or 'utf-16'"
+    "name the file's encoding with encoding= (--encoding), such as 'cp1252', 'gb18030' or 'utf-16'"
 )
 
 
@@ -128,8 +128,8 @@ def as_utf8(
         yield rest
 
 
-def whole_lines(blocks: Iterable[bytes], check: Callable[[int], None] = lambda size: None) -> Iterator[bytes]:
-    """The same text in blocks that end at line ends. `check` sees the size of a line as it grows."""
+def whole_lines(blocks: Iterable[bytes], check: Callable[[bytearray], None] | None = None) -> Iterator[bytes]:
+    """The same text in blocks that end at line ends. `check` sees an unfinished line as it grows."""
     unfinished = bytearray()
     for block in blocks:
         # A last CR may be half of a CRLF.
@@ -138,7 +138,8 @@ def whole_lines(blocks: Iterable[bytes], check: Callable[[int], None] = lambda s
             yield b"".join((unfinished, memoryview(block)[:cut]))
             unfinished.clear()
         unfinished += block[cut:]
-        check(len(unfinished))
+        if check:
+            check(unfinished)
     if unfinished:
         yield bytes(unfinished)
 

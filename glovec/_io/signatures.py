@@ -2,9 +2,10 @@
 
 import re
 
+ZIP, PARQUET, OLD_OFFICE = "a zip", "a Parquet table", "an old Excel or Word file"
 SIGNATURES = {
-    "a zip": rb"PK\x03\x04|PK\x05\x06",
-    "a Parquet table": rb"PAR1\x15",
+    ZIP: rb"PK\x03\x04|PK\x05\x06",
+    PARQUET: rb"PAR1\x15",
     "a NumPy array": rb"\x93NUMPY",
     "an Arrow or Feather file": rb"ARROW1\x00",
     "a pickle": rb"\x80[\x04\x05]\x95|\x80[\x02\x03][]}c]",
@@ -15,10 +16,9 @@ SIGNATURES = {
     "an HDF5 file": rb"\x89HDF\r\n",
     "an SQLite database": rb"SQLite format 3\x00",
     "a PDF file": rb"%PDF-\d",
-    "an old Excel or Word file": rb"\xd0\xcf\x11\xe0\xa1\xb1",
+    OLD_OFFICE: rb"\xd0\xcf\x11\xe0\xa1\xb1",
     "a picture": rb"\x89PNG|\xff\xd8\xff[\xdb\xe0-\xef]|GIF8[79]a",
 }
-ZIP, PARQUET = list(SIGNATURES)[:2]
 _ANY_SIGNATURE = re.compile(b"|".join(b"(%b)" % one for one in SIGNATURES.values()), re.DOTALL)
 
 

@@ -8,7 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from glovec import _core
-from glovec._errors import bad_file
+from glovec._io.limits import (
+    DOCUMENT_SHARE,
+    MAX_UNBROKEN_BYTES,
+    SEGMENTED_SHARE,
+    DocumentLimit,
+    too_long_unbroken,
+)
 from glovec._runtime.batches import batches
 from glovec._runtime.resources import Resources
 from glovec._text import inspection, tokenizers
@@ -19,11 +25,8 @@ from glovec._text.documents.plain import Text
 from glovec._types import CorpusLike, Tokenizer
 
 MAX_CHUNK_BYTES = 1 << 21
-MAX_UNBROKEN_BYTES = 1 << 26
 PYARROW_BYTES = 44_000_000
 BYTES_PER_TOKEN = 16  # what a listed token counts for in a chunk
-# The share of the budget for a document that is held whole. Python's tokens take twenty times its size.
-DOCUMENT_SHARE, SEGMENTED_SHARE, LEAST_DOCUMENT_ROOM = 1 / 8, 1 / 32, 1 << 20
 
 
 class Chunk(NamedTuple):
@@ -57,14 +60,14 @@ class Corpus:
     def chunks(self, resources: Resources, stage: str = "reading") -> Iterator[Chunk]:
         most = min(MAX_CHUNK_BYTES, resources.memory // 64)
         is_segmented = tokenizers.segmenter_of(self.tokenizer) is not None
-        longest = resources.memory * (SEGMENTED_SHARE if is_segmented else DOCUMENT_SHARE)
+        limit = DocumentLimit(resources.memory, SEGMENTED_SHARE if is_segmented else DOCUMENT_SHARE)
         if self.files:
             bar = resources.bar(stage, total_size(self.files) if self.is_on_disk else None, "B")
         else:
             bar = resources.bar(stage, self._reader.length, " documents")
         reading = Pass(
             most,
-            longest=max(longest, LEAST_DOCUMENT_ROOM),
+            limit=limit,
             joins_files=self.tokenizer in tuple(tokenizers.RULES),
             advance=bar.advance,
         )
@@ -134,14 +137,15 @@ class Corpus:
                 unfinished.clear()
             unfinished += block[cut:]
             if len(unfinished) > MAX_UNBROKEN_BYTES:
-                raise bad_file(name, "has over 64 MiB with no space or line end; split it into lines")
+                raise too_long_unbroken(name)
         yield Chunk(bytes(unfinished) + b"\n", rule)
 
 
 def _segmented(rows: Rows, segment: tokenizers.Segmenter, reading: Pass) -> Iterator[list[str]]:
-    for document in rows.documents:
+    for index, document in enumerate(rows.documents):
         if isinstance(document, str):
-            reading.check_length(rows.name or "the corpus", len(document))
+            if not reading.limit.allows(len(document)):
+                raise reading.limit.refusal(rows.described(index) or "the corpus")
             document = as_tokens(segment(document))
         yield document
 

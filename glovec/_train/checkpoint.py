@@ -120,7 +120,7 @@ def _hash_files(corpus: Corpus, resources: Resources) -> str:
     with resources.bar("checking", total_size(corpus.files), "B") as bar:
         for file in corpus.files:
             if file.options != plain:
-                chosen = vars(file.options) | {"id_column": None}
+                chosen = file.options.fingerprint()
                 digest.update(json.dumps(chosen, default=int).encode())
             digest.update(b"%d:" % (file.size or 0))
             with open(file.path, "rb") as stream:

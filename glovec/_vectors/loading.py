@@ -9,7 +9,6 @@ from glovec._text.phrases import phrases_in
 from glovec._text.vocabulary import Vocabulary
 from glovec._text.word_lists import as_counts, as_words, by_word
 from glovec._types import PathLike
-from glovec._vectors.contents import unmapped
 from glovec._vectors.formats import Request, read_vectors
 from glovec._vectors.word_vectors import WordVectors, vectors_of
 
@@ -67,7 +66,7 @@ def load_vectors(
         file that has its own phrases keeps those.
     mmap : bool
         A native file is memory-mapped, so it opens at once and processes share it, but nothing may
-        write into it while it is open. False reads a private copy.
+        write into it while it is open. False reads a private copy, and checks all of it for damage.
 
     Returns
     -------
@@ -91,7 +90,7 @@ def load_vectors(
         limit = check_integer("limit", limit, 0)
     known = None if counts is None else counts_by_word(counts, encoding)
     wanted = None if words is None else frozenset(as_words(words))
-    contents = read_vectors(path, format, member, Request(limit, wanted, encoding, errors))
+    contents = read_vectors(path, format, member, Request(limit, wanted, encoding, errors), mmap=mmap)
     if known is not None:
         found = as_counts(known, contents.words)
         if found is not None and found.any():
@@ -100,4 +99,4 @@ def load_vectors(
             warn(f"counts= has none of the words in {path}, so it is not used")
     if phrases and not contents.phrases:
         contents = contents._replace(phrases=phrases_in(contents.words))
-    return vectors_of(contents if mmap else unmapped(contents))
+    return vectors_of(contents)

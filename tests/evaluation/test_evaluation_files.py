@@ -50,6 +50,10 @@ def sentence_pairs(vectors, path, **keywords):
         ("word1\tword2\tscore\n", "{a}\t{b}\t{score}{raters}"),
         ("", "{score}\t{a}\t{b}"),
         ("word1;word2;n;score\n", "{a};{b};{n};{comma}"),
+        ("Similarity of words\n", "{a},{b},{score}"),
+        ("Similarity,,\n,,\nword1,word2,score\n", "{a},{b},{score}"),
+        ("Scored in May, 2024\n\n", "{a}\t{b}\t{score}"),
+        ("sep=,\n", "{a},{b},{score}"),
         ("a,,b,c\n", "{a},,{b},{score}"),
         (
             "pair_ID\tsentence_A\tsentence_B\trelatedness_score\tentailment_judgment\n",
@@ -105,6 +109,29 @@ def test_unscored_rows_are_skipped_and_counted(folder, row):
 def test_analogies_as_tables(folder, content):
     Path("set.csv").write_text(content)
     assert glovec.evaluate_analogies(VECTORS, "set.csv").sections == {"toys": glovec.Accuracy(2, 2, 2)}
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "end"),
+    [
+        (",Word 1,Word 2,Human (Mean)\n", "{i},{a},{b},{score}", "252,,,\n"),
+        ("#WORD1:WORD2:GOLD:POS1:POS2\n", "{a}:{b}:{score}:n:n", ""),
+        ("Pairs of words with their scores\n\n", "{a} {b} {score}", ""),
+    ],
+)
+def test_word_pairs_as_published(folder, header, row, end):
+    with open(written(header, row), "a") as file:
+        file.write(end)
+    result = glovec.evaluate_word_pairs(VECTORS, "set.txt")
+    assert (result.pearson, result.pairs, result.unscored) == pytest.approx((PEARSON, 4, 0), abs=1e-5)
+
+
+def test_each_two_pairs_of_bats_make_a_question(folder):
+    Path("bats/nouns").mkdir(parents=True)
+    Path("bats/nouns/toys.txt").write_text("cat\tdog\ncar\tlorry/bus\nvan\tbus\n")
+    # "cat dog car" finds its second answer. The four questions that start from van or lorry cannot be put.
+    for path in "bats", "bats/nouns/toys.txt":
+        assert glovec.evaluate_analogies(VECTORS, path).sections == {"toys": glovec.Accuracy(1, 1, 6)}
 
 
 def test_an_exact_spelling_wins(folder):

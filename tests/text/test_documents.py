@@ -2,8 +2,6 @@ import collections
 import csv
 import glob
 import gzip
-import io
-import json
 import os
 import pickle
 import pickletools
@@ -16,8 +14,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
+from document_files import as_csv, as_jsonl, as_parquet, as_zip, words_of, write
 from hypothesis import given
 from hypothesis import strategies as st
 from support import cells_of, count_all, naive_counts
@@ -29,38 +27,6 @@ from glovec._text.documents import reader_of, sentences_of
 TEXTS = ["red apple, pie", 'the "café" is; red', "two\nlines of pie", "apple\tpie"]
 TABLE = {"id": [11, 12, 13, 14], "text": TEXTS, "label": ["a", "b", "a", "b"]}
 RECORDS = [dict(zip(TABLE, row, strict=True)) for row in zip(*TABLE.values(), strict=True)]
-
-
-def as_csv(rows, **dialect):
-    text = io.StringIO()
-    csv.writer(text, **dialect).writerows(rows)
-    return text.getvalue().encode()
-
-
-def as_jsonl(records):
-    return "".join(json.dumps(record) + "\n" for record in records).encode()
-
-
-def as_parquet(table, **keywords):
-    pq.write_table(pa.table(table), sink := io.BytesIO(), **keywords)
-    return sink.getvalue()
-
-
-def as_zip(members):
-    with zipfile.ZipFile(sink := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
-    return sink.getvalue()
-
-
-def write(name, content):
-    Path(name).parent.mkdir(parents=True, exist_ok=True)
-    Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return Path(name)
-
-
-def words_of(corpus):
-    return set(Vocabulary.build(corpus, min_count=1).words)
 
 
 ROWS = [list(TABLE), *(list(record.values()) for record in RECORDS)]
@@ -123,7 +89,7 @@ def test_any_text_survives_any_table(tmp_path_factory, texts):
     [
         ('n\ttext\n1\t"open a\n2\tsay "b" c\n3\t"d" e\n', {}, ['"open a', 'say "b" c', '"d" e']),
         ('n\ttext\n1\t"a\nb ""c"" d"\n', {}, ['a\nb "c" d']),
-        ('n\ttext\n1\t"open a\n2\tclosed"\n', {}, ['"open a', 'closed"']),
+        ('n\ttext\n1\t"open a\n2\tclosed"\n3\t5" disk', {}, ['"open a', 'closed"', '5" disk']),
         ('text\nred, ripe\n"a, ""b"""\n', {}, ["red, ripe", 'a, "b"']),
         ('n, text\n1, "a, b"\n', {}, ["a, b"]),
         ("ham\tred, ripe\nspam\tgreen, sour\n", {"column": 1, "header": False}, ["red, ripe", "green, sour"]),
@@ -143,7 +109,10 @@ def test_dialects(folder, content, keywords, texts):
         ("id,body\n1,a\n", "no column 'text'; it has 'id', 'body'"),
         ("text,text\na,b\n", "2 columns named 'text'"),
         ('{"text": "a"}\n{"text": "b\n', "line 2: is not JSON"),
-        ('[{"text": "a"}]', "line 1: is not a JSON object"),
+        ('{"text": "a"}\n["b"]', "line 2: is not a JSON object"),
+        ('[{"text": "a"}, "b"]', "row 2: is not a JSON object"),
+        ('[{"text": "a"}, {"text": "b"}', "row 3: .*cut short"),
+        ('[{"text": "a"}, {"text": b}]', "row 2: is not JSON"),
         ('{"body": "a"}\n', "no column 'text'; it has 'body'"),
         ('{"text": "a"}\n{"text": [["b"]]}\n', ":2: does not hold text"),
         ('{"text": "\\ud83d"}\n', "line 1: .*errors='replace'"),
@@ -261,6 +230,7 @@ def test_one_column_is_read_and_more_are_refused(folder):
         (lambda: ['["red", "pie"]'], "printed lists"),
         (lambda: glob.glob(str(write("notes/a.txt", "a").with_name("*.txt"))), r"names of files.*Path\("),
         (lambda: [("7", "my card was stolen on the way home")], "rows of a table"),
+        (lambda: [["The kettle leaks.", "It is new."], ["The lamp flickers."]], "lists of sentences"),
         (lambda: {"a": "red pie"}, "keys of a dict"),
     ],
 )
@@ -296,7 +266,7 @@ def test_other_formats_are_named(folder):
 
 def test_a_bad_byte_has_a_way_on(folder):
     path = write("t.txt", b"a\ncaf\xe9\n")
-    with pytest.raises(FormatError, match=r"line 2: .*'latin-1'.*errors='replace'"):
+    with pytest.raises(FormatError, match=r"line 2: .*'cp1252'.*errors='replace'"):
         words_of(path)
     assert words_of(Documents(path, errors="replace")) == {"a", "caf\ufffd"}
     assert words_of(Documents(path, encoding="latin-1")) == {"a", "café"}

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gensim.models.fasttext import FastText, load_facebook_vectors, save_facebook_model
 
 from glovec import FormatError, GlovecWarning, load_vectors
 from glovec._vectors.formats import source
@@ -16,9 +15,14 @@ UNKNOWN = ["catz", "Café", "北方", "x", "🙂mat"]
 DICTIONARY = 92  # where its first word starts
 
 
+def fasttext():
+    return pytest.importorskip("gensim.models.fasttext")
+
+
 def model_bytes(folder, **settings):
     settings = {"vector_size": 6, "min_count": 1, "bucket": 50, "workers": 1, "epochs": 1} | settings
-    save_facebook_model(FastText([line.split() for line in TEXT], **settings), str(folder / "made.bin"))
+    model = fasttext().FastText([line.split() for line in TEXT], **settings)
+    fasttext().save_facebook_model(model, str(folder / "made.bin"))
     return (folder / "made.bin").read_bytes()
 
 
@@ -40,7 +44,7 @@ def with_bytes(content, at, new):
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_known_and_unknown_words_are_gensims(folder, monkeypatch, settings, pack):
     monkeypatch.setattr(source, "BLOCK_BYTES", 37)
-    ours, theirs = load(pack(model_bytes(folder, **settings))), load_facebook_vectors("made.bin")
+    ours, theirs = load(pack(model_bytes(folder, **settings))), fasttext().load_facebook_vectors("made.bin")
     assert ours.index_to_key == theirs.index_to_key
     assert ours.counts.tolist() == [" ".join(TEXT).split().count(word) for word in ours]
     np.testing.assert_allclose(ours.vectors, theirs.vectors, atol=1e-6)

@@ -71,6 +71,11 @@ def test_words_that_are_or_hold_spaces(folder, separator):
     assert_holds(load("".join(separator.join([w, *map(str, r)]) + "\n" for w, r in rows.items())), rows)
 
 
+def test_a_short_last_number_needs_no_line_end(folder):
+    expected = {"cat": [0.1234, 0.5678, 0.9012], "dog": [0.2345, 0.5432, 0.5]}
+    assert_holds(load("cat 0.1234 0.5678 0.9012\ndog 0.2345 0.5432 0.5"), expected)
+
+
 def test_a_repeated_word(folder):
     with pytest.warns(GlovecWarning, match="2 rows repeat") as caught:
         assert_holds(load("a 1 1\nb 2 2\na 3 3\nc 4 4\nb 5 5\n"), {"a": [1, 1], "b": [2, 2], "c": [4, 4]})
@@ -93,7 +98,7 @@ def test_stanfords_uncounted_last_row(folder):
         ("a 1 2\nb nan 2\n", "line 2: 'nan'"),
         ("a 1 2\nb 1e39 2\n", "line 2: '1e39'"),
         ("1 2\na 0.1 nan\n", "line 2: 'nan'"),
-        ("a 0.12345 0.12345 0.12345\nb 0.12345 0.12345 0.12", "line 2: .*cut short"),
+        (f"a{' 0.12345' * 60}\nb{' 0.12345' * 59} 0.12", "line 2: .*cut short"),
         ("3 2\na 1.000 2.000\nb 1 2\n", "line 4: ends after 2 of the 3"),
         ("1 2\na 1 2\nb 1 2\n", "line 3: has more than"),
         ("2 3\na 1.0 2.0\nb 1.0 2.0\n", "line 2: .*3 numbers"),

@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from gensim.models import KeyedVectors
 from support import DATA
 
 from glovec import FormatError, WordVectors, export_projector, load_vectors
@@ -64,6 +63,9 @@ def test_a_table_without_a_header_and_parts_of_one(folder):
         ("a\t0\t1\nb\t0.5\t1\n", {"a": [0, 1], "b": [0.5, 1]}),
         ("101 0.5 1\n102 2 3\n", {"101": [0.5, 1], "102": [2, 3]}),
         ("401.9 0.5 1\n250.00 2 3\n", {"401.9": [0.5, 1], "250.00": [2, 3]}),
+        ("sep=;\nMy vectors;;\n;;\nword;x;y\na;0,5;1\nb;2;3\n", {"a": [0.5, 1], "b": [2, 3]}),
+        ("# made in May\n,0,1\n#,0.5,1\nb,2,3\n", {"#": [0.5, 1], "b": [2, 3]}),
+        ("pos,word,x,y\nnoun,a,0.5,1\nverb,b,2,3\n", {"a": [0.5, 1], "b": [2, 3]}),
         (", 0.5\nb, 2.0\n", {",": [0.5], "b,": [2]}),
     ],
 )
@@ -105,6 +107,8 @@ def test_the_projectors_files_load_only_on_request(folder):
 
 @pytest.mark.parametrize("binary", [False, True])
 def test_words_that_are_or_hold_tabs(folder, binary):
+    from gensim.models import KeyedVectors
+
     theirs = KeyedVectors(4)
     theirs.add_vectors(["\t", "a", "a\tb", "\t\t"], MATRIX[:4])
     theirs.save_word2vec_format("v", binary=binary)

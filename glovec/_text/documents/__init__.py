@@ -3,7 +3,7 @@
 import dataclasses
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -27,32 +27,44 @@ class Documents:
     Parameters
     ----------
     source : path, list of Paths, table or iterable
-        A file of plain text, CSV, TSV or JSON Lines, which may be compressed with gzip, bzip2 or xz;
-        a Parquet file (extra `parquet`); a folder or zip of such files, which are read in the order of
-        their names, less hidden ones; a pandas, Polars or Arrow table or column; or any iterable of
-        records or documents. In a list a str is a document, unless `column` or `pattern` is given.
-    column : str or int, optional
-        The name of the column or field that holds the text, or its position from 0. A data frame or
-        Parquet file with one column needs none. A missing value is an empty document that keeps its row.
+        A file of plain text, HTML, CSV, TSV, JSON Lines or a JSON array, which may be compressed with
+        gzip, bzip2 or xz; a Parquet file (extra `parquet`) or a workbook (extra `excel`); a folder or zip
+        of such files, which are read in the order of their names, less hidden ones and those that are not
+        text; a pandas, Polars or Arrow table or column; or any iterable of records or documents. In a
+        list a str is a document, unless `column` or `pattern` is given.
+    column : str, int or list of them, optional
+        The name of the column or field that holds the text, or its position from 0. Several are joined
+        by spaces, in the order given. "post.text" reaches into nested records. A data frame or Parquet
+        file with one column needs none. A missing value is an empty document that keeps its row.
     id_column : str or int, optional
         The column whose values `items` gives as ids, and an `Index` returns with its matches.
-    pattern : str, optional
+    pattern : str or list of str, optional
         Which files of a folder or zip to read, at any depth, such as "*.md" or "2024/*.csv". By default
-        all are read, or with `column` all tables.
-    unit : {"auto", "line", "paragraph", "file"}
-        What a document of plain text is. A paragraph ends at a blank line. "auto" is "line", but "file"
-        in a folder or zip of ten or more short files that nearly all hold one line. In a folder or zip,
-        blank lines are not documents.
+        all are read; with `column`, all tables; and with unit="section", all Markdown and HTML.
+    unit : {"auto", "line", "paragraph", "section", "file"}
+        What a document of a text file is. A paragraph ends at a blank line. A section is the text under a
+        heading of Markdown (extra `markdown`) or HTML, after the headings above it. "auto" is "line", but
+        "file" in a folder or zip of ten or more short files that nearly all hold one line. In a folder or
+        zip, blank lines are not documents. HTML is read as its visible text, with a line for each block.
     header : bool
-        False if the first row of a CSV or TSV file is data. The columns then go by position.
+        False if the first row of a CSV file or a sheet is data. The columns then go by position.
     encoding : str
         That of the files. The default is UTF-8, with or without a byte-order mark.
     errors : {"strict", "replace", "ignore", "backslashreplace"}
         What becomes of bytes that do not fit the encoding, as in `bytes.decode`.
+    separator : str, optional
+        The character between the cells of a CSV file, or "" if it has one column. By default it is
+        whichever of tab, semicolon, comma and "|" fits.
+    escape : str, optional
+        The character, such as a backslash, that marks a quote or a separator inside a cell.
+    quoted : bool, optional
+        False if quotes are plain text. By default they enclose cells, unless a TSV file shows otherwise.
+    sheet : str, optional
+        The sheet of a workbook to read. By default, each visible one that has the columns is read.
 
     Attributes
     ----------
-    source, column, id_column, pattern, unit, header, encoding, errors
+    source, column, id_column, pattern, unit, header, encoding, errors, separator, escape, quoted, sheet
         The arguments.
 
     Raises
@@ -62,6 +74,8 @@ class Documents:
     FormatError
         If a column is absent, or a folder has no file to read; and, while reading, if a file is
         damaged, or of another format or encoding. The message names the place and the remedy.
+    MemoryError
+        While reading, if a document in a file takes over an eighth of the memory budget.
     TypeError
         If the source, or a value in it, is of a type that holds no text.
     ValueError
@@ -75,17 +89,27 @@ class Documents:
     ['my card was stolen', 'where is my refund']
     """
 
+    # For the pickles of releases that lacked them.
+    separator: str | None = None
+    escape: str | None = None
+    quoted: bool | None = None
+    sheet: str | None = None
+
     def __init__(
         self,
         source: Any,
         *,
-        column: str | int | None = None,
+        column: str | int | Sequence[str | int] | None = None,
         id_column: str | int | None = None,
-        pattern: str | None = None,
+        pattern: str | Sequence[str] | None = None,
         unit: str = "auto",
         header: bool = True,
         encoding: str = "utf-8-sig",
         errors: str = "strict",
+        separator: str | None = None,
+        escape: str | None = None,
+        quoted: bool | None = None,
+        sheet: str | None = None,
     ) -> None:
         self.source: Any = Once(source) if isinstance(source, Iterator) else source
         self.column = column
@@ -95,6 +119,10 @@ class Documents:
         self.header = header
         self.encoding = encoding
         self.errors = errors
+        self.separator = separator
+        self.escape = escape
+        self.quoted = quoted
+        self.sheet = sheet
         reader_of(self)  # refuses now what it can
 
     def __iter__(self) -> Iterator[str | list[str]]:
@@ -108,8 +136,8 @@ class Documents:
         ------
         id : str, int or None
             The value in `id_column`. Without one, it is the file and the line where the document starts
-            (for Parquet, its row from 1), such as "notes/may.txt:12", or for a whole file its name
-            alone. A document that is not from a file has None.
+            (for Parquet, a sheet or a JSON array, its row from 1), such as "notes/may.txt:12", or for a
+            whole file its name alone. A document that is not from a file has None.
         document : str or list of str
 
         Examples

@@ -1,53 +1,152 @@
-"""A column of a CSV or TSV file."""
+"""The columns of a CSV or TSV file, or of any rows under a header."""
 
+import operator
 from collections.abc import Iterator
+from typing import Any
 
 from glovec._errors import bad_file
-from glovec._io.tables import NO_SEPARATOR, DelimitedText, Sample
-from glovec._text.documents.columns import Entry, choose_columns, no_such_column, positions_of
+from glovec._io.reading import plain_suffix
+from glovec._io.tables import NO_SEPARATOR, DelimitedText, Record, Sample, is_empty
+from glovec._text.documents.columns import (
+    Cells,
+    Entry,
+    choose_columns,
+    no_such_column,
+    positions_of,
+    wanted_columns,
+)
 from glovec._text.documents.listing import File
-from glovec._text.documents.options import Column, Pass
+from glovec._text.documents.options import Options, Pass
+
+NAME_THE_SEPARATOR = "name the separator with separator= (--separator)"
+NAME_THE_ESCAPE = "if a backslash marks it, give escape='\\\\' (--escape '\\')"
+QUOTE_REMEDY = (
+    f"put the cell in quotes, and double those inside it; or {NAME_THE_ESCAPE}; or if quotes are plain "
+    "text, quoted=False (--no-quoted)"
+)
 
 
-def _find_header(table: DelimitedText, file: File, column: Column) -> tuple[Sample, int, list[str]]:
-    """The reading to use, and the line and cells of the table's first row."""
-    samples = table.samples()
-    for sample in samples:
-        records = sample.records[: sample.titles + 1][::-1] if isinstance(column, str) else sample.records[:1]
-        for line, names in records:
-            if len(names) > 1 and positions_of(column, names):
-                return sample, line, names
-    single = table.sample(NO_SEPARATOR)
-    for line, names in single.records[:1]:
-        if positions_of(column, names):
-            return single, line, names
-    raise no_such_column(file, column, samples[0].rows[samples[0].titles] if samples[0].rows else [])
+def csv_entries(lines: Iterator[str], file: File, reading: Pass) -> Iterator[Entry]:
+    """`lines` have their line ends."""
+    options = file.options
+    table = DelimitedText(
+        lines, file, reading.limit, quoted=options.quoted, escape=options.escape or None, remedy=QUOTE_REMEDY
+    )
+    sample, (first_line, names) = _choose_reading(table, file, reading)
+
+    def in_doubt(line: int) -> None:
+        reading.warn_once(
+            "quotes",
+            f"{file}, line {line}: starts either a quoted cell of several lines, or rows whose quotes are "
+            "plain text; say which with quoted=True or False (--quoted, --no-quoted)",
+        )
+
+    records = table.records(sample.dialect, len(names), first_line, in_doubt)
+    if sample.is_double_spaced():
+        records = (record for record in records if record[1])
+    return entries(records, names, file, reading)
 
 
-def entries(lines: Iterator[str], file: File, column: Column, reading: Pass) -> Iterator[Entry]:
-    """`lines` have their line ends. An empty cell is a missing value."""
-    table = DelimitedText(lines, file, reading.longest)
-    sample, first_line, names = _find_header(table, file, column)
-    width, chosen = len(names), choose_columns(file, names, file.options)
-    padded = file.options.header and f"{sample.separator} " in table.head[first_line - 1]
-    records = table.records(sample, first_line, padded=padded)
-    header = next(records)[1] if file.options.header else None
+def _choose_reading(table: DelimitedText, file: File, reading: Pass) -> tuple[Sample, Record]:
+    """The best reading that has the columns, and its first row: the header, if there is one."""
+    options, given = file.options, file.options.separator
+    if given is not None:
+        samples = [table.sample(given or NO_SEPARATOR)]
+    else:
+        samples = table.samples()
+        if plain_suffix(file.path) in (".tsv", ".tab"):
+            samples.sort(key=lambda one: one.dialect.separator != "\t")
+    found = [(one, first) for one in samples if (first := first_row(one, options)) and len(first[1]) > 1]
+    if not found or (found[0][0].evenness <= 0.5 and not _has_names(options)):
+        single = table.sample(NO_SEPARATOR)
+        if (first := first_row(single, options)) and (single.is_valid or not found):
+            found = [(single, first)]
+    if not found:
+        raise missing_column(samples[0], file, f"; if that is several, {NAME_THE_SEPARATOR}")
+    if not _has_names(options):
+        _warn_of_other_readings(found, samples[0], file, reading)
+    return found[0]
+
+
+def _has_names(options: Options) -> bool:
+    return any(isinstance(column, str) for column in [*options.columns, options.id_column])
+
+
+def first_row(sample: Sample, options: Options) -> Record | None:
+    """The row at which the table starts, below any titles, if it has the columns that were asked for."""
+    if _has_names(options):
+        candidates = sample.top()[::-1]
+    else:
+        titles = sample.titles() if options.header else 0
+        if titles and len(sample.rows[0]) == 1 and wanted_columns(options, []) == [0]:
+            titles = 0  # it may be the header of a table's only column
+        candidates = sample.records[titles : titles + 1]
+    for line, names in candidates:
+        if all(positions_of(column, names) for column in wanted_columns(options, names)):
+            return line, names
+    return None
+
+
+def missing_column(sample: Sample, file: File, advice: str = "") -> ValueError:
+    names = sample.rows[sample.titles()] if sample.rows else []
+    wanted = wanted_columns(file.options, names)
+    missing = next((column for column in wanted if not positions_of(column, names)), wanted[0])
+    return no_such_column(file, missing, names, advice if len(names) == 1 else "")
+
+
+def _warn_of_other_readings(
+    found: list[tuple[Sample, Record]], best: Sample, file: File, reading: Pass
+) -> None:
+    """Names show which reading is meant, but positions fit any."""
+    (sample, (line, names)), separator = found[0], found[0][0].dialect.separator
+    others = [one for one, _ in found[1:] if one.rank == sample.rank and separator != "\t"]
+    if separator == NO_SEPARATOR and len(best.rows) > 2 and {*map(len, best.rows[1:])} == {best.width} != {1}:
+        others = [best] if file.options.separator is None else []
+    if others:
+        taken = "as one column" if separator == NO_SEPARATOR else f"with the separator {separator!r}"
+        other = others[0].dialect.separator
+        reading.warn_once(
+            "separator", f"{file} is read {taken}, but {other!r} fits too; {NAME_THE_SEPARATOR}"
+        )
+    elif line != sample.records[0][0] or (file.options.header and not all(map(str.strip, names[1:-1]))):
+        reading.warn_once(
+            "title", f"{file}, line {line}: is taken for the header; to be sure, name the column"
+        )
+
+
+def entries(records: Iterator[Record], names: list[str], file: File, reading: Pass) -> Iterator[Entry]:
+    """`records` start at the table's first row. Empty rows keep their place, unless they end the table."""
+    options, width = file.options, len(names)
+    chosen = choose_columns(file, names, options)
+    id_position = chosen.pop() if options.id_column is not None else 0
+    first, pick = chosen[0], operator.itemgetter(*chosen) if len(chosen) > 1 else None
+    header = next(records)[1] if options.header else None
+    empty: list[int] = []
     for line, row in records:
-        if len(row) != width or width == 1:
-            if not row or (len(row) == 1 and row[0].isspace()):
+        if len(row) != width or row[first] == "" or width == 1:
+            is_blank_line = not row or (len(row) == 1 and str(row[0]).isspace())
+            if is_blank_line or (width > 1 and is_empty([str(cell) for cell in row])):
+                if not is_blank_line or (width == 1 and not row):  # as Polars writes a lone null
+                    empty.append(line)
                 continue
             row = _fitted(row, width, file, line, reading)
         elif row == header:  # as where files were joined
             continue
-        yield line, row[chosen[0]] or None, row[chosen[-1]]
+        if empty:
+            yield from ((one, None, "") for one in empty)
+            empty = []
+        text: Any = row[first] if pick is None else Cells(None if cell == "" else cell for cell in pick(row))
+        yield line, None if text == "" else text, row[id_position]
 
 
 def _fitted(row: list[str], width: int, file: File, line: int, reading: Pass) -> list[str]:
-    remedy = "a cell that holds the separator or a line end must be in quotes"
-    is_long = any(map(str.strip, row[width:]))
-    problem = f"has {len(row)} cells where the first row has {width}; {remedy}"
-    if is_long and file.options.header:
-        raise bad_file(file, problem, line)
+    is_long = not is_empty(row[width:])
     if is_long or len(row) < width:
+        problem = (
+            f"has {len(row)} cells where the first row has {width}; a cell that holds the separator or a "
+            f"line end must be in quotes; or {NAME_THE_ESCAPE}; or {NAME_THE_SEPARATOR}"
+        )
+        if is_long and file.options.header:
+            raise bad_file(file, problem, line)
         reading.warn_once("uneven row", f"{file}, line {line}: is read as a row, though it {problem}")
     return row + [""] * (width - len(row))

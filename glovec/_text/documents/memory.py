@@ -1,14 +1,21 @@
 """The values of a source that is not a file: a data frame, a column, records, or any iterable."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sized
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from glovec._errors import shorten
-from glovec._text.documents.columns import COST_OF_A_ROW, choose_columns, gathered, weight_of
-from glovec._text.documents.json_lines import fields
+from glovec._text.documents.columns import (
+    COST_OF_A_ROW,
+    choose_columns,
+    column_rows,
+    fields,
+    gathered,
+    nested_columns,
+    weight_of,
+)
 from glovec._text.documents.options import Options, Pass, Rows
 from glovec._text.documents.values import LIST_METHODS, as_list, is_frame
 
@@ -27,8 +34,15 @@ class Once:
         return self._unread.pop()
 
 
-def columns_of(source: Any, options: Options) -> list[Any] | None:
-    """A table's column of text, and then that of ids if it is asked for. None if it is no table."""
+class Frame(NamedTuple):
+    """The chosen columns of a table in memory. `outer` is from `nested_columns`."""
+
+    columns: list[Any]
+    outer: Options | None = None
+
+
+def frame_of(source: Any, options: Options) -> Frame | None:
+    """None if the source is no table or column."""
     if is_lazy := type(source).__name__ == "LazyFrame":  # Polars's
         names = source.collect_schema().names()
     elif is_frame(source):
@@ -37,36 +51,41 @@ def columns_of(source: Any, options: Options) -> list[Any] | None:
         names = list(source)
     elif isinstance(source, np.ndarray) and source.ndim == 2:
         if source.shape[1] != 1 and options.column is None:
-            return None  # its rows are lists of tokens
+            return Frame([source])  # its rows are lists of tokens
         source, names = source.T, list(range(source.shape[1]))
     else:
-        return None
-    chosen = [names[position] for position in choose_columns("the table", names, options)]
+        is_column = hasattr(source, "__getitem__") and any(hasattr(source, one) for one in LIST_METHODS)
+        return Frame([source]) if is_column and options.column is None and isinstance(source, Sized) else None
+    outer = nested_columns(names, options)
+    chosen = [names[position] for position in choose_columns("the table", names, outer or options)]
     if is_lazy:
         source = source.select(list(dict.fromkeys(chosen))).collect()
-    return [source[name] for name in chosen]
+    return Frame([source[name] for name in chosen], outer)
 
 
-def column_rows(columns: list[Any], reading: Pass) -> Iterator[Rows]:
-    """A slice at a time, since Arrow's strings are copied as they become Python's."""
+def _slices(columns: list[Any], reading: Pass) -> Iterator[list[list[Any]]]:
+    """A few rows at a time, since Arrow's strings are copied as they become Python's."""
     start, count = 0, min(reading.rows, SLICE_ROWS)
     while start < len(columns[0]):
-        texts, *ids = (as_list(getattr(one, "iloc", one)[start : start + count]) for one in columns)
-        yield Rows(texts, ids[0] if ids else None)
-        size = sum(map(weight_of, texts[::16])) * 16 + COST_OF_A_ROW * len(texts)
+        values = [as_list(getattr(one, "iloc", one)[start : start + count]) for one in columns]
+        size = sum(16 * sum(map(weight_of, one[::16])) + COST_OF_A_ROW * len(one) for one in values)
+        yield values
         start, count = start + count, max(1, min(reading.rows, 4 * count, count * reading.most // size))
 
 
 def rows_of(source: Iterable[Any], options: Options, reading: Pass) -> Iterator[Rows]:
-    if options.column is not None:
+    if isinstance(source, Frame):
+        for rows in column_rows(
+            _slices(source.columns, reading), "the table", options, source.outer, reading.most
+        ):
+            yield Rows(rows.documents, rows.ids)
+    elif options.column is not None:
         records = fields(enumerate(map(_as_record, source)), "the list of records", options)
         for rows in gathered(records, "", options, reading.most):
             yield Rows(rows.documents, rows.ids)
     elif isinstance(source, list | tuple):
         for start in range(0, len(source), reading.rows):
             yield Rows(list(source[start : start + reading.rows]))
-    elif hasattr(source, "__getitem__") and any(hasattr(source, method) for method in LIST_METHODS):
-        yield from column_rows([source], reading)
     else:
         rest = iter(source)
         while taken := _take(itertools.islice(rest, reading.rows), reading.most):

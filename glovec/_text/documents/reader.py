@@ -3,12 +3,16 @@
 import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sized
-from typing import Any
+from typing import Any, Self
+
+import numpy as np
 
 from glovec._errors import warn
+from glovec._io.limits import DocumentLimit
 from glovec._text.documents import memory
 from glovec._text.documents.files import pieces_of
 from glovec._text.documents.listing import File, files_at
+from glovec._text.documents.mistakes import report_skipped
 from glovec._text.documents.options import Options, Pass, Rows
 from glovec._text.documents.plain import Text
 from glovec._text.documents.values import Converter, as_id
@@ -21,13 +25,14 @@ class Reader:
 
     def __init__(self, source: Any, options: Options, done: Iterable[str] = ()) -> None:
         self._source, self._options, self._done = source, options, set(done)
-        self._columns = memory.columns_of(source, options)
+        self._frame = memory.frame_of(source, options)
+        self._limit = DocumentLimit()
         self.files: list[File] = []  # empty unless the source is files alone
         self.length: int | None = None  # of a source in memory, in which a Path counts as one
         if isinstance(source, str | os.PathLike):
             self.files = files_at(source, options)
-        elif self._columns is not None:
-            self.length = len(self._columns[0])
+        elif self._frame is not None:
+            self.length = len(self._frame.columns[0])
         elif isinstance(source, bytes) or not isinstance(source, Iterable):
             raise TypeError(
                 f"expected a path, a list of Paths or an iterable of documents, not {type(source).__name__}"
@@ -48,6 +53,11 @@ class Reader:
             self.files
         )
 
+    def within(self, memory: int) -> Self:
+        """Limits documents by this budget, in bytes, instead of by the default one."""
+        self._limit = DocumentLimit(memory)
+        return self
+
     def _is_file(self, item: object) -> bool:
         """A str is a document, unless a column or a pattern shows that it cannot be."""
         if isinstance(item, str):
@@ -58,18 +68,18 @@ class Reader:
         return [item] if isinstance(item, File) else files_at(item, self._options)
 
     def __iter__(self) -> Iterator[Any]:
-        return itertools.chain.from_iterable(rows.documents for rows in self._rows(Pass()))
+        return itertools.chain.from_iterable(rows.documents for rows in self._rows(Pass(limit=self._limit)))
 
     def items(self) -> Iterator[tuple[Any, Any]]:
         """Each document after its id, which is an id column's value, or its place in a file, or None."""
-        for rows in self._rows(Pass()):
+        for rows in self._rows(Pass(limit=self._limit)):
             ids = map(rows.place, range(len(rows.documents))) if rows.ids is None else map(as_id, rows.ids)
             yield from zip(ids, rows.documents, strict=True)
 
     def groups(self, size: int) -> Iterator[list[Any]]:
         """Lists of `size` documents, or fewer where they would be long and are not in memory anyway."""
         group, length = list[Any](), 0
-        for rows in self._rows(Pass(rows=size)):
+        for rows in self._rows(Pass(rows=size, limit=self._limit)):
             group += rows.documents
             if self.length is None:
                 length += sum(map(len, rows.documents))
@@ -87,20 +97,26 @@ class Reader:
 
     def pieces(self, reading: Pass) -> Iterator[Text | Rows]:
         """Plain text is not yet cut into documents, since the core can do that itself."""
-        reading.done, converter = self._done, Converter(self._options, reading)
+        # In a column, a number is a cell that was taken for one. An array of numbers alone is not text.
+        is_column = self._frame is not None and not (
+            isinstance(self._source, np.ndarray) and self._source.dtype != object
+        )
+        has_cells = self._options.column is not None or is_column or bool(self.files)
+        reading.done, converter = self._done, Converter(self._options, reading, has_cells=has_cells)
         if self.files:
             yield from _in_files(self.files, reading, converter)
         else:
             yield from self._in_memory(reading, converter)
         converter.warn_of_missing()
+        # A list of files may be one worker's part of a corpus, and the other parts may hold text.
+        is_whole = isinstance(self._source, str | os.PathLike)
+        report_skipped(
+            reading, has_text=not is_whole or any(one.path not in reading.skipped for one in self.files)
+        )
 
     def _in_memory(self, reading: Pass, converter: Converter) -> Iterator[Text | Rows]:
         options = self._options
-        if self._columns is None:
-            source = memory.rows_of(self._source, options, reading)
-        else:
-            source = memory.column_rows(self._columns, reading)
-        for rows in source:
+        for rows in memory.rows_of(self._frame or self._source, options, reading):
             types = set(map(type, rows.documents))
             if options.column is not None or not any(issubclass(one, os.PathLike) for one in types):
                 yield converter.documents(rows, types)

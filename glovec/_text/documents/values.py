@@ -1,15 +1,21 @@
 """Turns what a table's cell or an iterable holds into a document: a str, or a list of tokens."""
 
+import datetime
+import itertools
 import numbers
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from glovec._errors import bad_file
-from glovec._text.documents.columns import listed
+from glovec._io.limits import ALWAYS_ALLOWED_BYTES, check_unbroken
+from glovec._text.documents.columns import Cells, listed
 from glovec._text.documents.mistakes import check_documents
 from glovec._text.documents.options import Options, Pass, Rows
 
 LIST_METHODS = ("to_pylist", "to_list", "tolist")
+MOST_JOINED = 1 << 23  # characters that are copied to be checked at once
+SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def is_frame(value: Any) -> bool:
@@ -48,28 +54,39 @@ def _is_integer(token: Any) -> bool:
     return type(token) is int or (isinstance(token, numbers.Integral) and not isinstance(token, bool))
 
 
-def as_document(value: Any, options: Options) -> str | list[str] | None:
-    """None stands for a missing value."""
+def as_document(value: Any, options: Options, is_cell: bool) -> str | list[str] | None:
+    """None stands for a missing value. A table's cell may also hold a number, a date or bytes."""
     if isinstance(value, str):
         return value
     if isinstance(value, list):
         return as_tokens(value)
+    if isinstance(value, Cells):
+        return _joined([part for cell in value if (part := as_document(cell, options, True)) is not None])
     if is_missing(value):
         return None
     if isinstance(value, Mapping) and not all(map(_is_count, value.values())):  # or it is a bag of words
         if len(value) == 1:
-            return as_document(next(iter(value.values())), options)
+            return as_document(next(iter(value.values())), options, is_cell)
         raise TypeError(
-            f"a document is a record with the fields {listed(value)}; name the one field of text with "
+            f"a document is a record with the fields {listed(value)}; name the field of text with "
             "glovec.Documents(records, column=)"
         )
     if is_frame(value):
         raise TypeError("a document is a whole table; join the tables, and give that to glovec.Documents")
-    if options.column is not None and isinstance(value, numbers.Number):  # as a spreadsheet keeps "42"
+    if is_cell and isinstance(
+        value, numbers.Number | datetime.date | datetime.time
+    ):  # as a spreadsheet keeps "42"
         return str(value)
-    if options.column is not None and isinstance(value, bytes):
+    if is_cell and isinstance(value, bytes):
         return value.decode(options.encoding, options.errors)
     return as_tokens(value)
+
+
+def _joined(parts: list[Any]) -> str | list[str] | None:
+    if parts and all(isinstance(part, list) for part in parts):
+        return list(itertools.chain.from_iterable(parts))
+    texts = (part if isinstance(part, str) else " ".join(part) for part in parts if part)
+    return " ".join(texts) if parts else None
 
 
 def _is_count(value: Any) -> bool:
@@ -79,44 +96,91 @@ def _is_count(value: Any) -> bool:
 def as_id(value: Any) -> str | int | None:
     if is_missing(value):
         return None
+    if isinstance(value, bytes):  # as Spark may store a string; a hash or a UUID is not text
+        text = value.decode(errors="replace")
+        return text if text.isprintable() and "\ufffd" not in text else value.hex()
     # pandas turns a column of integers into floats if one is missing.
     is_whole = _is_integer(value) or (isinstance(value, float) and value.is_integer())
     return int(value) if is_whole else str(value)
 
 
-class Converter:
-    """Makes documents of the values that one pass meets, and counts those that are missing."""
+def _are_plain(texts: list[str]) -> bool:
+    """Whether all are short and can be encoded. It is much quicker than checking each."""
+    size = sum(map(len, texts))
+    if size > ALWAYS_ALLOWED_BYTES and (size > MOST_JOINED or max(map(len, texts)) > ALWAYS_ALLOWED_BYTES):
+        return False
+    try:
+        joined = "".join(texts)
+        return joined.isascii() or bool(joined.encode("utf-16-le"))
+    except UnicodeError:
+        return False
 
-    def __init__(self, options: Options, reading: Pass) -> None:
-        self._options, self._reading = options, reading
+
+def _text_of_tokens(tokens: list[str]) -> str:
+    try:
+        return "".join(tokens)
+    except TypeError:
+        other = next(token for token in tokens if not isinstance(token, str))
+        raise TypeError(f"a token must be a str, not {type(other).__name__}") from None
+
+
+class Converter:
+    """Makes documents of the values that one pass meets, checks them, and counts those that are missing."""
+
+    def __init__(self, options: Options, reading: Pass, *, has_cells: bool) -> None:
+        self._options, self._reading, self._has_cells = options, reading, has_cells
         self._rows, self._missing, self._first_missing = 0, 0, ""
 
     def documents(self, rows: Rows, types: set[type]) -> Rows:
         if not types <= {str}:
             rows = rows._replace(documents=self._converted(rows))
+        elif not _are_plain(rows.documents):
+            rows = rows._replace(
+                documents=[self._checked(one, rows, i) for i, one in enumerate(rows.documents)]
+            )
         if self._reading.is_first("documents"):
             check_documents(rows, self._options, self._reading)
         self._rows += len(rows.documents)
         return rows
 
+    def _place(self, rows: Rows, index: int) -> str:
+        return rows.described(index) or f"row {self._rows + index}"
+
     def _converted(self, rows: Rows) -> list[Any]:
         documents: list[Any] = []
         try:
-            for value in rows.documents:
-                if (document := as_document(value, self._options)) is None:
-                    if not self._missing:
-                        self._first_missing = (
-                            rows.place(len(documents)) or f"row {self._rows + len(documents)}"
-                        )
+            for index, value in enumerate(rows.documents):
+                if (document := as_document(value, self._options, self._has_cells)) is None:
+                    self._first_missing = self._first_missing or self._place(rows, index)
                     self._missing += 1
-                elif rows.name is not None and not isinstance(document, str):
-                    "".join(document)  # raises for a token that is no str, while its place is known
-                documents.append("" if document is None else document)
+                    document = ""
+                text = document if isinstance(document, str) else _text_of_tokens(document)
+                if not text.isascii() or len(text) > ALWAYS_ALLOWED_BYTES:
+                    document = self._checked(document, rows, index)
+                documents.append(document)
         except (TypeError, UnicodeError) as error:
             if rows.name is None:
                 raise
             raise bad_file(rows.place(len(documents)), f"does not hold text: {error}") from None
         return documents
+
+    def _checked(self, document: Any, rows: Rows, index: int) -> Any:
+        """Within the limits, and without half a surrogate pair, as where a text was cut inside an emoji."""
+        text = document if isinstance(document, str) else " ".join(document)
+        if len(text) > ALWAYS_ALLOWED_BYTES:
+            check_unbroken(self._place(rows, index), text)
+            if rows.name is not None:  # what the user holds already costs the budget nothing
+                self._reading.limit.check(self._place(rows, index), len(text))
+        if text.isascii() or not SURROGATE.search(text):
+            return document
+        if (errors := self._options.errors) == "strict":
+            remedy = "read past it with Documents(..., errors='replace') (--errors replace)"
+            raise bad_file(self._place(rows, index), f"has half of a surrogate pair; {remedy}")
+
+        def mended(text: str) -> str:
+            return text.encode("utf-16", "surrogatepass").decode("utf-16", errors)
+
+        return mended(document) if isinstance(document, str) else list(map(mended, document))
 
     def warn_of_missing(self) -> None:
         if self._missing:

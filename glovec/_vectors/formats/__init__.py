@@ -11,7 +11,7 @@ from glovec._io import native
 from glovec._io.reading import plain_suffix
 from glovec._io.writing import atomic_write, check_writable
 from glovec._types import PathLike
-from glovec._vectors.contents import DTYPES, Contents, contents_parts, read_contents, some_rows
+from glovec._vectors.contents import DTYPES, Contents, contents_parts, read_contents, some_rows, unmapped
 from glovec._vectors.formats import binary, fasttext, table, text
 from glovec._vectors.formats.detection import detect_format
 from glovec._vectors.formats.rows import MAX_DIM, MAX_WORD_BYTES, Request
@@ -52,15 +52,18 @@ def check_output(path: PathLike, format: str | None, digits: int | None, dtype: 
     return format, most if digits is None else check_integer("digits", digits, 1, most)
 
 
-def read_vectors(path: PathLike, format: str | None, member: str | None, request: Request) -> Contents:
+def read_vectors(
+    path: PathLike, format: str | None, member: str | None, request: Request, *, mmap: bool
+) -> Contents:
     if format is not None:
         check_choice("format", format, READ_FORMATS)
     with open_source(path, member, request) as source:
         format = format or detect_format(source)
         if format != "native":
             return READERS[format](source)
-    with native.read_native(path, "vectors") as file:
-        return _select(read_contents(file), request)
+    with native.read_native(path, "vectors", mmap=mmap) as file:
+        contents = _select(read_contents(file), request)
+    return contents if mmap or request.limit is None else unmapped(contents)  # a slice keeps all rows alive
 
 
 def _select(contents: Contents, request: Request) -> Contents:

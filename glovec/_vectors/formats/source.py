@@ -16,7 +16,7 @@ from glovec._vectors.formats.rows import MAX_DIM, MAX_WORD_BYTES, Request
 
 BLOCK_BYTES = 1 << 21
 HEADER = re.compile(rb"[ \t\r\n]*(\d{1,30})[ \t]+(\d{1,30})[ \t\r]*(?:\n|\Z)")
-SAMPLE_LINES = 20
+SAMPLE_LINES, SAMPLE_BYTES = 20, 1 << 19
 LEAST_BYTES_PER_NUMBER = 2
 ENCODING_REMEDY = "set encoding= (--encoding)"
 
@@ -46,12 +46,15 @@ class Source:
     def error(self, problem: str, line: int | None = None) -> FormatError:
         return bad_file(self.name, problem, line)
 
+    def whole_head(self) -> bytes:
+        """The first lines of the head. They are whole, unless the first is longer than a block."""
+        if len(self.head) < BLOCK_BYTES // 4:
+            return self.head
+        return self.head[: self.head.find(b"\n", SAMPLE_BYTES, -1) + 1 or self.head.rfind(b"\n") + 1 or None]
+
     def first_lines(self) -> list[bytes]:
-        """The first lines that are not blank. They are whole, unless one is longer than a block."""
-        lines = self.head.split(b"\n", 2 * SAMPLE_LINES)
-        if len(lines) > 2 * SAMPLE_LINES or (len(lines) > 1 and len(self.head) > BLOCK_BYTES // 4):
-            lines.pop()
-        return [line for line in lines if line.strip()][:SAMPLE_LINES]
+        """The first lines that are not blank."""
+        return list(itertools.islice(filter(bytes.strip, self.whole_head().split(b"\n")), SAMPLE_LINES))
 
     def take_header(self) -> tuple[int, int]:
         header = HEADER.match(self.head)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from glovec._errors import shorten
-from glovec._io.tables import DelimitedText, Sample
+from glovec._io.tables import DelimitedText, Sample, is_empty
 from glovec._types import Array
 from glovec._vectors.contents import Contents
 from glovec._vectors.formats.fields import NUMBER, split_row
@@ -26,6 +26,7 @@ NAME_OF_INDEX = re.compile(r"|Unnamed: \d+(\.\d+)?|index")
 
 class VectorColumns(NamedTuple):
     sample: Sample
+    first_line: int  # below any titles
     has_header: bool
     width: int
     word: int  # its column
@@ -45,19 +46,24 @@ def _is_number(cell: str, separator: str) -> bool:
 
 def find_columns(source: Source, *, forced: bool = False) -> VectorColumns | None:
     """Unless it is `forced`, None also for what GloVe's format explains as well."""
-    lines = source.first_lines()
-    for sample in DelimitedText((line.decode(BYTES) + "\n" for line in lines), source.name).samples("\t;, "):
+    lines = source.whole_head().splitlines(True)
+    table = DelimitedText((line.decode(BYTES) for line in lines), source.name)
+    for sample in table.samples("\t;, "):
         if not sample.records or (found := _columns_of(source, sample)) is None:
             continue
         # Without a header, blanks are GloVe's, whose quotes are plain text; and ", 0.5" is a row of it.
-        is_glove = sample.separator in "\t " or (found.width == 2 and split_row(lines[0], 1)[1])
-        if forced or found.has_header or (not is_glove and len(sample.records) > 1):
+        first = lines[found.first_line - 1]
+        is_glove = sample.dialect.separator in "\t " or (found.width == 2 and split_row(first, 1)[1])
+        if forced or found.has_header or (not is_glove and len(sample.rows) > 1):
             return found
     return None
 
 
 def _columns_of(source: Source, sample: Sample) -> VectorColumns | None:
-    rows, separator = sample.rows, sample.separator
+    separator, titles = sample.dialect.separator, sample.titles()
+    if any(_is_number(cell, separator) for row in sample.rows[:titles] for cell in row[1:]):
+        titles = 0  # "#" is a word too
+    rows, first_line = sample.rows[titles:], sample.records[titles][0]
     body = rows[1:] or rows
     width = Counter(map(len, body)).most_common(1)[0][0]
     body = [row for row in body if len(row) == width]
@@ -67,6 +73,10 @@ def _columns_of(source: Source, sample: Sample) -> VectorColumns | None:
     even = [first, *body] if len(first) == width else body
     filled = [column for column in range(width) if any(row[column].strip() for row in even)]
     texts = [c for c in filled if 2 * sum(_is_number(row[c], separator) for row in body) <= len(body)]
+    blanks = sorted(set(range(width)).difference(filled))
+    named_words = [c for c in texts if len(first) == width and first[c].strip().lower() in NAMES_OF_WORDS]
+    if len(named_words) == 1 and len(texts) > 1:  # the others hold notes, such as a part of speech
+        filled, texts = [c for c in filled if c not in texts or c in named_words], named_words
     if len(filled) < 2 or len(texts) > 1:
         return None
     names = {column: first[column].strip() for column in filled} if len(first) == width else {}
@@ -77,8 +87,9 @@ def _columns_of(source: Source, sample: Sample) -> VectorColumns | None:
     if has_header and not (numbers := _dimensions(source, names, body[0], numbers)):
         return None
     cells = ([row[word], *(_plain(row[column], separator) for column in numbers)] for row in body)
-    blanks = sorted(set(range(width)).difference(filled))
-    return VectorColumns(sample, has_header, width, word, numbers, blanks, [_encoded(row) for row in cells])
+    return VectorColumns(
+        sample, first_line, has_header, width, word, numbers, blanks, [_encoded(row) for row in cells]
+    )
 
 
 def _encoded(cells: list[str]) -> list[bytes]:
@@ -124,8 +135,10 @@ def read(source: Source) -> Contents:
     dim = source.check_dim(len(columns.numbers), 1)
     rows = VectorRows(source.name, dim, 0, source.request)
     lines = (line.decode(BYTES) for block in line_blocks(source) for line in block.splitlines(True))
-    records = DelimitedText(lines, source.name).records(columns.sample)
-    filled = itertools.islice((one for one in records if "".join(one[1]).strip()), columns.has_header, None)
+    records = DelimitedText(lines, source.name).records(
+        columns.sample.dialect, columns.width, columns.first_line
+    )
+    filled = itertools.islice((one for one in records if not is_empty(one[1])), columns.has_header, None)
     while some := list(itertools.islice(filled, rows.wanted(NUMBERS_AT_ONCE // 8 // dim + 1))):
         rows.room(len(some))[:] = [_numbers(source, columns, *record) for record in some]
         labels = _encoded([cells[columns.word] for _, cells in some])
@@ -138,7 +151,7 @@ def _numbers(source: Source, columns: VectorColumns, line: int, cells: list[str]
     if len(cells) != columns.width or any(cells[column].strip() for column in columns.blanks):
         raise source.error(f"has {len(cells):,} cells, which do not fit the other rows; {remedy}", line)
     cells = list(map(cells.__getitem__, columns.numbers))
-    if columns.sample.separator == ";":
+    if columns.sample.dialect.separator == ";":
         cells = [_plain(cell, ";") for cell in cells]
     with suppress(ValueError):
         numbers = np.array(list(map(float, cells)))

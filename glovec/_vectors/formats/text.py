@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import re
 from collections.abc import Iterator, Sequence
 from typing import IO
 
@@ -19,6 +20,8 @@ from glovec._vectors.formats.source import Source
 EXACT_DIGITS = 9
 MAX_LINE_BYTES = 1 << 23
 NUMBERS_AT_ONCE = 1 << 18
+SAMPLE_BYTES = 1 << 14
+NUMBERS_COMPARED = 100
 UNKNOWN_WORD = "<unk>"  # Stanford's last row, which its header does not count
 
 
@@ -54,21 +57,28 @@ def read(source: Source, has_header: bool) -> Contents:
 
 def line_blocks(source: Source) -> Iterator[bytes]:
     """Blocks that end in a line feed. There is at least one."""
-    unfinished = b""
+    unfinished = whole = b""
     for block in source.blocks():
         cut = block.rfind(b"\n") + 1
         if cut:
-            yield b"".join((unfinished, memoryview(block)[:cut]))
+            yield (whole := b"".join((unfinished, memoryview(block)[:cut])))
             unfinished = b""
         unfinished += block[cut:]
         if len(unfinished) > MAX_LINE_BYTES:
             raise source.error("a line is over 8 MiB long, so this is not a vector file", source.line)
-    # A cut inside the last number leaves a row that is well formed.
-    decimals = [len(number.partition(b".")[2]) for number in unfinished.split(b" ")[1:]]
-    if len(decimals) > 2 and unfinished[-1:].isdigit() and min(decimals[:-1]) > max(decimals[-1], 3):
+    if unfinished[-1:].isdigit() and _seems_cut(whole[-SAMPLE_BYTES:] + unfinished[-SAMPLE_BYTES:]):
         problem = "the last number seems cut short; copy the file again, or if it is whole, end the line"
         raise source.error(problem, source.line)
     yield unfinished + b"\n" if unfinished else b""
+
+
+def _seems_cut(end: bytes) -> bool:
+    """A cut inside the last number leaves a well-formed row, but fewer decimals than the others have."""
+    *others, last = map(len, re.findall(rb" -?\d+\.?(\d*)(?!\S)", end) or [b""])
+    if len(others := others[-NUMBERS_COMPARED:]) < NUMBERS_COMPARED:
+        return False
+    chance = 0 if min(others) == max(others) else 2  # where zeros are dropped, some numbers are short
+    return min(others) > max(last + chance, 3)
 
 
 def _dim_of_first_row(source: Source, text: bytes) -> int:

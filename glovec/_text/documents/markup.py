@@ -1,0 +1,132 @@
+"""The visible text of HTML, and the sections of HTML and Markdown."""
+
+import functools
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from html.parser import HTMLParser
+from typing import Any, NamedTuple
+
+from glovec._errors import import_extra
+from glovec._text.documents.columns import Entry
+
+HEADINGS = {f"h{level}": level for level in range(1, 7)}
+BLOCKS = {*HEADINGS, *"""address article aside blockquote body caption dd details dialog div dl dt fieldset
+figcaption figure footer form header hr legend li main menu nav ol option p pre section summary table tr
+ul""".split()}  # fmt: skip  # noqa: SIM905
+SPACED = {"br", "td", "th", "button", "img"}  # which end a word, but not a block
+INVISIBLE = {"script", "style", "template", "title", "noscript", "svg", "iframe"}
+NO_END_TAG = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "wbr"}
+ENDED_BY_THE_NEXT = {"p", "li", "dt", "dd", "tr", "td", "th", "option"}
+HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:)(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+LONGEST_HEADING_ABOVE = 200  # in characters, since it is repeated in each section below it
+
+
+class Block(NamedTuple):
+    """A paragraph, a heading, an item of a list, or a table's row."""
+
+    line: int
+    text: str
+    level: int | None  # of a heading
+
+
+class _VisibleText(HTMLParser):
+    def __init__(self, *, with_menus: bool) -> None:
+        super().__init__()
+        self.blocks: list[Block] = []
+        self._with_menus = with_menus
+        self._open: list[tuple[str, bool]] = [("", False)]  # each element, and whether it is hidden
+        self._depths = Counter[str]()
+        self._parts: list[str] = []
+        self._line, self._markdown_line = 0, 0
+        self._level: int | None = None
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        if tag in ENDED_BY_THE_NEXT and tag == self._open[-1][0]:
+            self.handle_endtag(tag)
+        self._set_apart(tag)
+        given = {name: value or "" for name, value in attrs}
+        if re.fullmatch(r"[0-9]{1,12}", given.get("data-glovec-line", "")):
+            self._markdown_line = int(given["data-glovec-line"])
+        if tag in HEADINGS:
+            self._level = HEADINGS[tag]
+        if tag not in NO_END_TAG:
+            is_menu = tag == "nav" or given.get("role") == "navigation"
+            hides = tag in INVISIBLE or "hidden" in given or HIDING_STYLE.search(given.get("style", ""))
+            self._open.append((tag, bool(self._open[-1][1] or hides or (is_menu and not self._with_menus))))
+            self._depths[tag] += 1
+
+    def handle_endtag(self, tag: str) -> None:
+        self._set_apart(tag)
+        remaining = self._depths[tag] - 1
+        while 0 <= remaining < self._depths[tag]:
+            self._depths[self._open.pop()[0]] -= 1
+
+    def handle_data(self, data: str) -> None:
+        if self._open[-1][1] or not (self._parts or data.strip()):
+            return
+        if not self._parts:
+            skipped = data.count("\n", 0, len(data) - len(data.lstrip()))
+            self._line = self._markdown_line or self.getpos()[0] + skipped
+        self._parts.append(data)
+
+    def parse_marked_section(self, i: int, report: Any = 1) -> int:
+        """Browsers take "<![...>" for a comment, where older Pythons raise AssertionError."""
+        return self.parse_bogus_comment(i)
+
+    def _set_apart(self, tag: str) -> None:
+        if tag in SPACED:
+            self.handle_data(" ")
+        elif tag in BLOCKS and not self._open[-1][1] and (self._parts or tag in HEADINGS):
+            self.end_block()
+
+    def end_block(self) -> None:
+        if self._parts:
+            self.blocks.append(Block(self._line, " ".join("".join(self._parts).split()), self._level))
+        self._parts, self._level = [], None
+
+
+def html_blocks(html: str, *, with_menus: bool = True) -> list[Block]:
+    parser = _VisibleText(with_menus=with_menus)
+    # A last tag brings out the last text, where `close` would take quadratic time over unfinished tags.
+    parser.feed(f"{html}\n<br>")
+    parser.end_block()
+    return parser.blocks
+
+
+@functools.cache
+def _markdown() -> Any:
+    return import_extra("markdown_it", "markdown").MarkdownIt().enable(["table", "strikethrough"])
+
+
+def markdown_blocks(text: str) -> list[Block]:
+    """A title in the front matter is a heading above all others."""
+    titles = []
+    if front := FRONT_MATTER.match(text):
+        text = "\n" * front[0].count("\n") + text[front.end() :]
+        titles = [Block(1, one.strip("\"' "), 0) for one in re.findall(r"(?m)^title:(.+)", front[1])[:1]]
+    markdown, environment = _markdown(), dict[str, Any]()
+    tokens = markdown.parse(text, environment)
+    for token in tokens:
+        if token.map and token.type != "inline":
+            token.attrSet("data-glovec-line", token.map[0] + 1)
+    html = markdown.renderer.render(tokens, markdown.options, environment)
+    return titles + html_blocks(html, with_menus=False)
+
+
+def sections(blocks: Iterable[Block]) -> Iterator[Entry]:
+    """The text under each heading, after that heading and those above it, each on a line of its own."""
+    headings: list[tuple[int, str]] = []
+    line, own, body = 0, list[str](), list[str]()
+    for block in [*blocks, Block(0, "", 0)]:
+        if block.level is None:
+            line = line or block.line
+            body.append(block.text)
+            continue
+        # A heading with no text of its own is kept by the sections below it, if there are any.
+        if body or (headings and block.level <= headings[-1][0]):
+            above = [text[:LONGEST_HEADING_ABOVE] for _, text in headings[:-1]]
+            yield line, "\n".join(above + own + body), None
+        line, own, body = block.line, [block.text.rstrip("¶ ")], []  # generators link to it by a ¶
+        headings = [*(one for one in headings if one[0] < block.level), (block.level, own[0])]
