@@ -3,9 +3,11 @@
 #include <stdlib.h>
 
 enum {
-    MAX_WORDS = 6, /* in one form, as "u.s.s.r." has four */
-    MAX_AFFIX = 3, /* characters of punctuation on either side of a form */
-    SLACK = 8      /* lets the table load a short word in one piece */
+    MAX_WORDS = 6,  /* in one form, as "u.s.s.r." has four */
+    MAX_AFFIX = 3,  /* characters of punctuation on either side of a form */
+    MAX_EMOJI = 10, /* characters in one, as in a kiss with two skin tones */
+    FIRST_EMOJI = 0x2190,
+    SLACK = 8 /* lets the table load a short word in one piece */
 };
 
 enum { AS_WRITTEN = 1, TIDY = 2, LOWER = 4, OWN_CASE = AS_WRITTEN | TIDY, ANY_CASE = OWN_CASE | LOWER };
@@ -178,15 +180,12 @@ static const uint8_t *add_words(const search *job, const uint8_t *from, stretch 
     return add_form(job, core, (stretch){from, next.start});
 }
 
-static void read_unknown_token(gv_reader *reader, stretch token) {
-    const gv_letters *letters = reader->letters;
-    const uint32_t flags = flags_of(letters, token);
-    const int spellings = AS_WRITTEN | (flags & GV_UNTIDY ? TIDY : 0) | (flags & GV_CAPITAL ? LOWER : 0);
-    const search job = {reader, token, spellings, (flags & GV_SYMBOL) != 0};
+static void read_words(const search *job, stretch token) {
+    const gv_letters *letters = job->reader->letters;
     for (const uint8_t *from = token.start; from < token.end;) {
         stretch words[MAX_WORDS + 1] = {next_word(letters, from, token.end)};
         if (words[0].start == token.end) {
-            if (from == token.start) add_form(&job, token, token);
+            if (from == job->text.start && token.end == job->text.end) add_form(job, token, token);
             return;
         }
         /* Punctuation between words belongs to the one before, but for an apostrophe. */
@@ -196,9 +195,36 @@ static void read_unknown_token(gv_reader *reader, stretch token) {
             words[count + 1] = next_word(letters, words[count].end, token.end);
         const uint8_t *end = NULL;
         for (; count && !end; count--)
-            end = add_words(&job, from, (stretch){words[0].start, words[count - 1].end}, words[count]);
-        if (!end) add_pieces(&job, words[0]);
+            end = add_words(job, from, (stretch){words[0].start, words[count - 1].end}, words[count]);
+        if (!end) add_pieces(job, words[0]);
         from = end ? end : words[0].end;
+    }
+}
+
+/* Where the first emoji starts, or else the end. Arrows and other pictures count as emoji. */
+static const uint8_t *next_emoji(const gv_letters *letters, const uint8_t *next, const uint8_t *end) {
+    for (const uint8_t *start = next; start < end; start = next) {
+        const uint32_t entry = gv_read_entry(letters, &next, end);
+        if (entry & GV_SYMBOL && (entry & GV_CODE_POINT) >= FIRST_EMOJI) return start;
+    }
+    return end;
+}
+
+static void read_unknown_token(gv_reader *reader, stretch token) {
+    const uint32_t flags = flags_of(reader->letters, token);
+    const int spellings = AS_WRITTEN | (flags & GV_UNTIDY ? TIDY : 0) | (flags & GV_CAPITAL ? LOWER : 0);
+    const search job = {reader, token, spellings, (flags & GV_SYMBOL) != 0};
+    for (const uint8_t *from = token.start; from < token.end;) {
+        const uint8_t *emoji = job.has_symbols ? next_emoji(reader->letters, from, token.end) : token.end;
+        if (emoji < token.end && from == token.start && add_spelt(&job, token, token, ANY_CASE, 0)) return;
+        read_words(&job, (stretch){from, emoji});
+        if (emoji == token.end) return;
+        const stretch first = {emoji, step_on(emoji, token.end)};
+        stretch longest = first;
+        for (int i = 1; i < MAX_EMOJI && longest.end < token.end; i++)
+            longest.end = step_on(longest.end, token.end);
+        from = add_spelt(&job, first, longest, OWN_CASE, 0);
+        if (!from) from = first.end;
     }
 }
 

@@ -21,7 +21,8 @@ typedef struct {
 
    With `forgiving`, a token that is unknown as written is read from the left, each time as the
    longest form that is known: first with the most words in it, then with its symbols, then in its
-   own case, and then with the most punctuation around it. Punctuation that is left over is dropped. */
+   own case, and then with the most punctuation around it. Punctuation that is left over is dropped.
+   An emoji is a word of its own wherever it stands. */
 gv_status gv_read_sentence(gv_reader *reader, gv_span sentence, gv_rule rule, int forgiving);
 
 #endif

@@ -137,7 +137,11 @@ cdef class Embedder:
 
     def embed(self, sentence):
         cdef Py_ssize_t length
-        cdef const uint8_t *text = <const uint8_t *>PyUnicode_AsUTF8AndSize(sentence, &length)
+        cdef const uint8_t *text
+        try:
+            text = <const uint8_t *>PyUnicode_AsUTF8AndSize(sentence, &length)
+        except UnicodeEncodeError:  # the long way says what is wrong
+            return None
         if length >= SHORT_SENTENCE_BYTES:
             return None
         if self.characters.count and is_unsettled(&self.characters, text, length):

@@ -8,7 +8,7 @@ import numpy as np
 from glovec._aliases import exported
 from glovec._errors import shorten
 from glovec._text.similar_words import SimilarWords
-from glovec._text.spelling import normalize
+from glovec._text.spelling import normalize, words_in
 from glovec._types import Array
 
 SUGGESTION_CANDIDATES = 200_000
@@ -42,12 +42,21 @@ class UnknownWordError(KeyError):
         word = str(self.args[0])
         known = SimilarWords.of(list(map(normalize, self._words[:SUGGESTION_CANDIDATES])))
         near = (sorted(known.near(normalize(word), edits)[0]) for edits in range(min(len(word) // 3, 3) + 1))
-        rows = list(dict.fromkeys(row for some in near for row in some))
-        hint = ", ".join(shorten(self._words[row]) for row in rows[:3])
+        hints = [self._words[row] for some in near for row in some] + _holding(word, self._words)
+        hint = ", ".join(map(shorten, list(dict.fromkeys(hints))[:3]))
         return f"{shorten(word)} is not in the vocabulary" + (f"; did you mean {hint}?" if hint else "")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return UnknownWordError, self.args
+
+
+def _holding(word: str, words: list[str]) -> list[str]:
+    """The words that are `word` with something around it, as /c/en/kettle is, shortest first."""
+    if not (parts := words_in(word)):
+        return []
+    longest, wanted = max(parts, key=len), f" {' '.join(parts)} "
+    suspects = (other for other in words if longest in other.lower())
+    return sorted((other for other in suspects if wanted in f" {' '.join(words_in(other))} "), key=len)
 
 
 def as_words(words: Iterable[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """Finished word vectors: how they are made, stored and converted."""
 
+import copy
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Self
 
@@ -31,9 +32,9 @@ class WordVectors(Comparisons):
     """Words and a float32 vector for each, with the methods of gensim's KeyedVectors.
 
     `vectors[word]` is a word's vector, and `vectors[words]` has a row for each. A word that is not
-    in the vocabulary as it is written is tried in lower case, if the tokenizer put the corpus in
-    lower case; then with "_" for its spaces, so that "new york" finds `new_york`; and last, if
-    there are subwords, it is built from its spelling. Failing those it raises UnknownWordError.
+    in the vocabulary as it is written is tried in any equal spelling, and in lower case if the tokenizer
+    put the corpus in lower case; then with "_" for its spaces, so that "new york" finds `new_york`; and
+    last, if there are subwords, it is built from its spelling. Failing those it raises UnknownWordError.
     `in`, `len` and iteration mean the vocabulary alone.
 
     Wherever a word goes, an integer stands for the row of that number. So the vector of an item
@@ -104,6 +105,13 @@ class WordVectors(Comparisons):
     def __setstate__(self, state: dict[str, Any]) -> None:
         form = Pickled("vectors", state)
         self._hold(read_contents(form)._replace(tokenizer=form.objects["tokenizer"]))
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        """Unlike a pickle, a copy can keep any callable as its tokenizer."""
+        twin = type(self).__new__(type(self))
+        twin.__setstate__(copy.deepcopy(self.__getstate__(), memo))
+        twin.tokenizer = self.tokenizer
+        return twin
 
     def __sklearn_clone__(self) -> Self:
         """They are read-only, so a search over settings need not copy them."""

@@ -42,6 +42,8 @@ def read(sif, text):
         ("covid 19 -19", "covid-19 -19.", "covid 19 -19"),
         ("a b", "a\xa0b a,,,,,,,b,a,b,a,b,a,b", "a b a b a b a b a b"),
         ("❤ tea", "❤\ufe0f tea\u200f", "❤ tea"),
+        ("soup 😍 !", "Soup😍 😍😍! (soup🤮soup)", "soup 😍 😍 😍 soup soup"),
+        ("👍 👍🏽 👩 👩\u200d💻 i❤u", "👍🏽👍🏿👩\u200d💻👩 I❤U", "👍🏽 👍 👩\u200d💻 👩 i❤u"),
     ],
 )
 def test_auto_finds_the_longest_known_form(known, text, words):

@@ -1,12 +1,13 @@
 """WordVectors, and the evaluations, beside gensim."""
 
+import copy
 import pickle
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from glovec import GlovecWarning, WordVectors, load_vectors
+from glovec import SIF, GlovecWarning, WordVectors, load_vectors
 from glovec._vectors import nearest
 
 
@@ -81,11 +82,11 @@ def test_many_queries(vectors, theirs, monkeypatch):
 
 
 def test_as_a_container(vectors, theirs):
-    for copy in (pickle.loads(pickle.dumps(vectors)), WordVectors.from_gensim(theirs)):
-        assert list(copy) == vectors.index_to_key and copy.key_to_index == theirs.key_to_index
-        assert copy.counts.tolist() == vectors.counts.tolist()
+    for twin in (pickle.loads(pickle.dumps(vectors)), WordVectors.from_gensim(theirs)):
+        assert list(twin) == vectors.index_to_key and twin.key_to_index == theirs.key_to_index
+        assert twin.counts.tolist() == vectors.counts.tolist()
         with pytest.raises(ValueError, match="read-only"):
-            copy["c0"][0] = 1
+            twin["c0"][0] = 1
     assert "c0" in vectors and "C0" not in vectors
     assert f"{len(vectors)} words x 20" in repr(vectors)
 
@@ -262,3 +263,22 @@ def test_a_private_copy_outlives_its_file(folder, vectors):
     private = load_vectors("v.safetensors", mmap=False)
     Path("v.safetensors").write_bytes(bytes(Path("v.safetensors").stat().st_size))
     np.testing.assert_array_equal(private[["c0", "t1w1x"]], vectors[["c0", "t1w1x"]])
+
+
+@pytest.mark.parametrize(
+    ("asked", "hint"),
+    [("kettle", "/c/en/kettle"), ("New York", "/c/en/new_york"), ("run", "run_VERB"), ("k\ud83dttle", None)],
+)
+def test_the_hint_names_a_word_with_a_prefix_or_a_tag(asked, hint):
+    words = ["/c/en/kettledrum", "/c/en/kettle_lid", "/c/en/kettle", "/c/en/new_york", "run_VERB", "?"]
+    with pytest.raises(KeyError, match=f"did you mean '{hint}'" if hint else "not in the vocabulary"):
+        WordVectors(words, np.eye(6)).most_similar(asked)
+
+
+@pytest.mark.parametrize("tokenizer", [str.split, lambda text: text.split()])
+def test_a_deep_copy_keeps_a_callable_tokenizer(tokenizer):
+    sif = SIF(WordVectors(["a", "b"], np.eye(2), tokenizer=tokenizer), weighting="mean", components=0).fit(
+        ["a"]
+    )
+    sif.transform("a")
+    assert copy.deepcopy(sif).transform(["b a"]).tolist() == [[0.5, 0.5]]

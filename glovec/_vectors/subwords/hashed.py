@@ -7,6 +7,8 @@ from glovec._vectors.contents import Contents
 from glovec._vectors.subwords.keys import mean_rows, slices_of
 from glovec._vectors.subwords.tables import Buckets
 
+END_OF_LINE = "</s>"  # the one word to which fastText gives no n-grams
+
 
 def fasttext_contents(
     words: list[str], counts: Array | None, word_rows: Array, buckets: Array, minn: int, maxn: int
@@ -19,4 +21,6 @@ def fasttext_contents(
         ids = subwords.ids(words[some])
         share = (1 / (ids.sizes[:, None] + 1)).astype(np.float32)
         vectors[some] = share * word_rows[some] + (1 - share) * mean_rows(buckets, ids, 1)
+    if END_OF_LINE in words:
+        vectors[words.index(END_OF_LINE)] = word_rows[words.index(END_OF_LINE)]
     return Contents(words, vectors, counts, subwords=subwords)
