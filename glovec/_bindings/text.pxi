@@ -238,9 +238,6 @@ cdef class WordTable:
         return count
 
 
-Table = WordTable
-
-
 @cython.final
 cdef class WordList:
     cdef gv_word_list words

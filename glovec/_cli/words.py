@@ -85,7 +85,7 @@ def _converted_files(options: Options) -> Files:
 def convert(options: Options) -> None:
     """write a vector file in another format"""
     format = None if options.projector else output_format(options)
-    vectors = read_vectors(options)
+    vectors = read_vectors(options, mmap=False)  # so that damage is found, and gets no fresh checksum
     if options.subwords and not vectors.has_subwords:
         vectors = vectors.with_subwords()
     if format is None:

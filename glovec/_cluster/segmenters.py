@@ -5,34 +5,13 @@ Pickling a tokenizer does not carry the state of the modules that it calls.
 
 import hashlib
 import importlib.util
-import marshal
-import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 
 from glovec._errors import held_warnings
 from glovec._text.corpus import Corpus
+from glovec._text.segmenters import jieba_state, set_jieba_state
 from glovec._text.tokenizers import segmenter_of
-
-
-def _jieba_state() -> bytes | None:
-    """All that `add_word`, `del_word`, `load_userdict` and `set_dictionary` change."""
-    jieba = sys.modules.get("jieba")
-    if jieba is None or not jieba.dt.initialized:
-        return None
-    return marshal.dumps((jieba.dt.FREQ, jieba.dt.total, True, jieba.finalseg.Force_Split_Words))
-
-
-@contextmanager
-def _jieba_with(state: bytes) -> Iterator[None]:
-    jieba = importlib.import_module("jieba")
-    cutter, unknown = jieba.dt, jieba.finalseg
-    own = cutter.FREQ, cutter.total, cutter.initialized, unknown.Force_Split_Words
-    cutter.FREQ, cutter.total, cutter.initialized, unknown.Force_Split_Words = marshal.loads(state)
-    try:
-        yield
-    finally:
-        cutter.FREQ, cutter.total, cutter.initialized, unknown.Force_Split_Words = own
 
 
 class Segmenting:
@@ -43,7 +22,7 @@ class Segmenting:
         self._tokens = self._jieba = None
         if segmenter_of(sample.tokenizer):
             self._tokens = self._first_tokens()
-            self._jieba = _jieba_state()
+            self._jieba = jieba_state()
 
     def _first_tokens(self) -> bytes:
         with held_warnings():  # the pass that reads it all gives them
@@ -51,8 +30,9 @@ class Segmenting:
 
     @contextmanager
     def as_on_client(self) -> Iterator[None]:
-        jieba = self._jieba
-        with _jieba_with(jieba) if jieba and importlib.util.find_spec("jieba") else nullcontext():
+        with ExitStack() as undo:
+            if self._jieba and importlib.util.find_spec("jieba"):
+                undo.callback(set_jieba_state(self._jieba))
             if self._tokens and self._tokens != self._first_tokens():
                 raise ValueError(
                     "the tokenizer cuts the start of the corpus differently on a worker and on the "

@@ -15,7 +15,7 @@ import numpy as np
 from glovec._io.writing import atomic_write
 from glovec._sentences.fitted import Model
 from glovec._text import spelling, tokenizers
-from glovec._text.phrases import joined
+from glovec._text.phrases import joined, sentence_ends
 from glovec._types import PathLike
 from glovec._vectors.word_vectors import WordVectors
 
@@ -27,6 +27,8 @@ WORD = rf"[\p{{L}}\p{{N}}](?:{JOINER}?[{IN_WORD}])*"
 APART_BEFORE = r"(?:(?<=\s)|\A(?=[\p{Ps}\p{Pi}\p{So}]))"
 APART_AFTER = r"""(?:(?=\s)|(?<![\p{Ps}\p{Pi}\p{Sc}"'])\z)"""
 LONE_PUNCTUATION = rf"{APART_BEFORE}[^\s{IN_WORD}]+{APART_AFTER}"
+PICTURE = r"(?![\x{0}-\x{218F}])\p{S}"
+EMOJI = rf"[\x{{1F1E6}}-\x{{1F1FF}}]{{2}}|{PICTURE}(?:[\x{{1F3FB}}-\x{{1F3FF}}]|{JOINER}{PICTURE})*"
 MODULES = [{"idx": 0, "name": "0", "path": ".", "type": "sentence_transformers.models.StaticEmbedding"}]
 
 Json = dict[str, Any]
@@ -65,9 +67,9 @@ def _tokenizer(vectors: WordVectors, name: str) -> tuple[list[int], Json]:
         rows = spelling.aliases(vectors.index_to_key) | rows
         singles = rows.keys() - set(map(joined, vectors.phrases)) if name == "auto" else ()
         added, has_punctuation = _irregular(sorted(singles))
-        # If no word has punctuation, a phrase is found across any of it, as in training.
-        steps = _lower_case() + (_clitics(rows) if has_punctuation else _only_words())
-        pattern = f"{WORD}|{LONE_PUNCTUATION}"
+        # If no word has punctuation, a phrase is found across any within a sentence, as in training.
+        steps = _lower_case() + _clitics(rows) if has_punctuation else _only_words()
+        pattern = f"{WORD}|{EMOJI}|{LONE_PUNCTUATION}"
     rows, added = phrases | rows, added | dict.fromkeys(phrases, True)
     ids = {token: id for id, token in enumerate([*rows, UNKNOWN])}
     splitter = {"type": "Split", "pattern": {"Regex": pattern}, "behavior": "Removed", "invert": True}
@@ -107,7 +109,15 @@ def _lower_case() -> list[Json]:
 
 
 def _only_words() -> list[Json]:
-    return [_replace(f"[^{IN_WORD}{spelling.JOINERS}]+", " ")]
+    """One space between words, and two after a sentence, which no phrase has."""
+    mark = f" {sentence_ends.MARK} "
+    between_words = _replace(f"[^{IN_WORD}{spelling.JOINERS}]+", " ")
+    return [
+        _replace(sentence_ends.END, mark),
+        *_lower_case(),
+        between_words,
+        _replace(sentence_ends.MARK, ""),
+    ]
 
 
 def _clitics(rows: dict[str, int]) -> list[Json]:

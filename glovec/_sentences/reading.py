@@ -11,8 +11,10 @@ from glovec import _core
 from glovec._runtime.machine import kernel_name
 from glovec._sentences.batches import Batch
 from glovec._text import spelling, tokenizers
-from glovec._text.documents import as_tokens
+from glovec._text.phrases import sentence_ends
 from glovec._text.phrases.joining import Joiner
+from glovec._text.segmenter_pool import segment_all
+from glovec._text.segmenters import DOCUMENT_END
 from glovec._text.token_ids import table_of
 from glovec._types import Array, Tokenizer
 from glovec._vectors.word_vectors import WordVectors, guess_rows
@@ -51,6 +53,9 @@ class RowFinder:
         self._letters = spelling.letters() if self._forgiving or self._rule == _core.WORDS else None
         self._joiner = Joiner(vectors.phrases, vectors.index_to_key) if vectors.phrases else None
         self._extra_words = self._joiner.extra_words if self._joiner else []
+        self._marks_ends = self._joiner is not None and tokenizer in ("auto", *tokenizers.LOWER_CASING)
+        if self._marks_ends:
+            self._extra_words = [*self._extra_words, sentence_ends.MARK]
         self._keeps_unknown = vectors.has_subwords or self._joiner is not None
         words = vectors.index_to_key + self._extra_words
         aliases = spelling.aliases(words) if tokenizer in ("auto", *tokenizers.LOWER_CASING) else {}
@@ -62,14 +67,17 @@ class RowFinder:
 
     def read(self, group: list[Any], threads: int) -> Batch:
         """Each of the sentences, which are one or more, is a str or a list of tokens."""
-        if self.tokenizer == "bigrams":
-            group = [tokenizers.with_bigrams(one) if isinstance(one, str) else one for one in group]
+        if self._marks_ends or self.tokenizer == "bigrams":
+            prepare = sentence_ends.mark_ends if self._marks_ends else tokenizers.with_bigrams
+            group = [prepare(one) if isinstance(one, str) else one for one in group]
         ids, bounds, unknown, unknown_words = self._find(group, threads)
         if len(self._aliased):
             places = np.flatnonzero(ids >= self._first_alias)
             ids[places] = self._aliased[ids[places] - self._first_alias]
         if self._joiner:
             ids, bounds = self._joiner.join_sentences(ids, bounds)
+        if self._marks_ends:
+            ids, bounds = _without(np.flatnonzero(ids == self._first_alias - 1), ids, bounds)
         if not self._keeps_unknown:
             return Batch(ids, bounds, unknown)
         return self._spell_or_drop(ids, bounds, unknown_words, threads)
@@ -92,10 +100,10 @@ class RowFinder:
         rule = self._rule if isinstance(group[0], str) else _core.PACKED
         if rule is None:
             tokenizers.check_tokenizer(self.tokenizer, NAMES)
-            segment = tokenizers.segmenter_of(self.tokenizer)
-            assert segment is not None
-            group, rule = [as_tokens(segment(sentence)) for sentence in group], _core.PACKED
-        text, bounds = _core.pack(group, rule == _core.PACKED)
+            text, rule = b"".join(segment_all(group, self.tokenizer, threads)), _core.PACKED
+            bounds = np.append(0, np.flatnonzero(np.frombuffer(text, np.uint8) == DOCUMENT_END[0]) + 1)
+        else:
+            text, bounds = _core.pack(group, rule == _core.PACKED)
         if self._forgiving or rule == _core.WORDS:
             suspects = _core.unsettled(text, bounds, spelling.letters())
             if changed := {i: new for i in suspects if (new := self._composed(group[i])) != group[i]}:
@@ -127,5 +135,9 @@ class RowFinder:
             if spelt_words := list(itertools.compress(distinct, is_spelt)):
                 spelt_rows = rows[is_spelt]
         if len(lost):
-            ids, bounds = np.delete(ids, lost), bounds - np.searchsorted(lost, bounds)
+            ids, bounds = _without(lost, ids, bounds)
         return Batch(ids, bounds, len(lost), spelt_words, spelt_rows)
+
+
+def _without(places: Array, ids: Array, bounds: Array) -> tuple[Array, Array]:
+    return np.delete(ids, places), bounds - np.searchsorted(places, bounds)

@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import math
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -18,15 +19,17 @@ from glovec._io.limits import (
 from glovec._runtime.batches import batches
 from glovec._runtime.resources import Resources
 from glovec._text import inspection, tokenizers
-from glovec._text.documents import as_tokens, reader_of
+from glovec._text.documents import reader_of
 from glovec._text.documents.listing import PARQUET, File
 from glovec._text.documents.options import Pass, Rows
 from glovec._text.documents.plain import Text
+from glovec._text.phrases.sentence_ends import MARK, mark_ends
+from glovec._text.segmenter_pool import batches_of, segment_all
+from glovec._text.segmenters import TOKEN_END
 from glovec._types import CorpusLike, Tokenizer
 
 MAX_CHUNK_BYTES = 1 << 21
 PYARROW_BYTES = 44_000_000
-BYTES_PER_TOKEN = 16  # what a listed token counts for in a chunk
 
 
 class Chunk(NamedTuple):
@@ -45,6 +48,7 @@ class Corpus:
         self._reader = reader_of(source, encoding)
         self.files = self._reader.files  # empty unless the corpus is files alone
         self.is_on_disk = bool(self.files) and self._reader.is_repeatable
+        self.marks_ends = False  # whether raw text gets a mark after each sentence, as phrases need
         self.wants_digest = False
         self.digest: str | None = None  # of the chunks of the last whole pass in this process, if wanted
         self._is_auto = tokenizer == "auto"
@@ -71,8 +75,8 @@ class Corpus:
             joins_files=self.tokenizer in tuple(tokenizers.RULES),
             advance=bar.advance,
         )
-        chunks, inspected = self._read(reading), any(file.start for file in self.files)
-        unspaced = inspection.UnspacedShare()
+        chunks = self._read(reading, resources.threads, resources.memory)
+        inspected, unspaced = any(file.start for file in self.files), inspection.UnspacedShare()
         with bar:
             for chunk in _joined(self._digested(chunks) if self.wants_digest else chunks, most):
                 if self._is_auto and chunk.rule == _core.WORDS:
@@ -80,6 +84,8 @@ class Corpus:
                 elif not inspected and chunk.rule != _core.PACKED and chunk.text.strip():
                     inspection.warn_if_untokenized(chunk.text, str(self.tokenizer))
                     inspected = True
+                if self.marks_ends and chunk.rule == _core.WORDS:
+                    chunk = chunk._replace(text=mark_ends(chunk.text.decode()).encode())
                 yield chunk
         unspaced.warn_if_large()
 
@@ -90,27 +96,33 @@ class Corpus:
     def _digested(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
         digest = hashlib.sha256()
         for chunk in chunks:
-            digest.update(chunk.text)
+            digest.update(
+                chunk.text.replace(MARK.encode() + TOKEN_END, b"") if self.marks_ends else chunk.text
+            )
             yield chunk
         self.digest = digest.hexdigest()
 
-    def _read(self, reading: Pass) -> Iterator[Chunk]:
+    def _read(self, reading: Pass, threads: int = 1, memory: float = math.inf) -> Iterator[Chunk]:
         """Joined, their bytes are the same under any budget, and in every release: checkpoints rely on it."""
         pieces = self._reader.pieces(reading)
         if self.tokenizer == "auto":
             self.tokenizer, pieces = inspection.peek(pieces)
-        segment = tokenizers.segmenter_of(self.tokenizer)
+        if tokenizers.segmenter_of(self.tokenizer):
+            documents = _to_segment(pieces, reading, self.marks_ends and self.tokenizer == "unicode")
+            for text in segment_all(documents, self.tokenizer, threads, memory):
+                yield Chunk(text, _core.PACKED)
+            return
         for piece in pieces:
-            if isinstance(piece, Text) and not segment and piece.file.options.by_line:
+            if isinstance(piece, Text) and piece.file.options.by_line:
                 yield from self._cut_between_tokens(piece.blocks, piece.file)
                 continue
             for rows in piece.rows(reading) if isinstance(piece, Text) else [piece]:
-                if segment:
-                    yield from _packed(_segmented(rows, segment, reading), reading.most)
-                    continue
                 for are_strings, run in itertools.groupby(rows.documents, lambda one: isinstance(one, str)):
-                    pack = self._as_lines if are_strings else _packed
-                    yield from pack(list(run), reading.most)
+                    if are_strings:
+                        yield from self._as_lines(list(run), reading.most)
+                    else:
+                        for batch in batches_of(run, memory):
+                            yield Chunk(_core.pack(batch, True)[0], _core.PACKED)
 
     def _as_lines(self, documents: list[str], most: int) -> Iterator[Chunk]:
         rule = tokenizers.RULES[str(self.tokenizer)]
@@ -141,24 +153,13 @@ class Corpus:
         yield Chunk(bytes(unfinished) + b"\n", rule)
 
 
-def _segmented(rows: Rows, segment: tokenizers.Segmenter, reading: Pass) -> Iterator[list[str]]:
-    for index, document in enumerate(rows.documents):
-        if isinstance(document, str):
-            if not reading.limit.allows(len(document)):
-                raise reading.limit.refusal(rows.described(index) or "the corpus")
-            document = as_tokens(segment(document))
-        yield document
-
-
-def _packed(documents: Iterable[list[str]], most: int) -> Iterator[Chunk]:
-    batch, size = [], 0
-    for tokens in documents:
-        batch.append(tokens)
-        if (size := size + BYTES_PER_TOKEN * (len(tokens) + 1)) >= most:
-            yield Chunk(_core.pack(batch, True)[0], _core.PACKED)
-            batch, size = [], 0
-    if batch:
-        yield Chunk(_core.pack(batch, True)[0], _core.PACKED)
+def _to_segment(pieces: Iterable[Text | Rows], reading: Pass, marks_ends: bool) -> Iterator[str | list[str]]:
+    for piece in pieces:
+        for rows in piece.rows(reading) if isinstance(piece, Text) else [piece]:
+            for index, document in enumerate(rows.documents):
+                if isinstance(document, str) and not reading.limit.allows(len(document)):
+                    raise reading.limit.refusal(rows.described(index) or "the corpus")
+                yield mark_ends(document) if marks_ends and isinstance(document, str) else document
 
 
 def _joined(chunks: Iterable[Chunk], most: int) -> Iterator[Chunk]:

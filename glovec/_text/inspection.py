@@ -20,7 +20,7 @@ LIKELY_CLAUSE = f"[{HAN_AND_KANA}]{{5,}}|[{THAI_LAO_BURMESE_KHMER}]{{12,}}"
 SEGMENTED_FROM = 0.1  # the share of the characters in likely clauses from which "auto" segments
 DOUBTED_FROM = 0.25  # the share in sure ones from which a user's own choice gets a warning
 WATCHED_BYTES, WATCHED_EVERY = 512, 1 << 15
-FEWEST_TOKENS = 100_000  # docs/words.md says how little two seeds agree below it
+FEWEST_TOKENS = 100_000  # below it, two samples share one neighbour in ten (benchmarks/small_corpora.py)
 
 
 def _share(clause: str, sample: bytes) -> float:

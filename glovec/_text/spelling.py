@@ -68,18 +68,20 @@ class Level(enum.IntEnum):
 def letters() -> Array:
     """The table that csrc/text/letters.h describes."""
     table = np.arange(INVISIBLE[-1][1] + 1, dtype=np.uint32)
-    characters = list(map(chr, range(END_OF_IDEOGRAPHS)))
-    categories = np.array(list(map(unicodedata.category, characters)), "U2")
-    kinds, assigned = categories.astype("U1"), table[:END_OF_IDEOGRAPHS]
-    for code in np.flatnonzero(np.isin(categories, ("Lu", "Lt", "Nl", "So"))).tolist():
+    assigned = table[:END_OF_IDEOGRAPHS]
+    characters = assigned.tobytes().decode("utf-32-le", "surrogatepass")
+    categories = np.frombuffer("".join(map(unicodedata.category, characters)).encode(), "S2")
+    kinds = categories.view("S1")[::2]
+    for code in np.flatnonzero(np.isin(categories, (b"Lu", b"Lt", b"Nl", b"So"))).tolist():
         if (lower := ord(characters[code].lower()[0])) != code:
             table[code] = lower | _core.CAPITAL
-    assigned[np.isin(kinds, ("L", "M", "N"))] |= _core.IN_WORD
-    assigned[np.isin(categories, ("Lu", "Ll", "Lt"))] |= _core.CASED
-    assigned[kinds == "M"] |= _core.MARK | _core.UNSETTLED
-    assigned[kinds == "S"] |= _core.SYMBOL
-    is_composed = map(functools.partial(unicodedata.is_normalized, "NFC"), characters)
-    assigned[~np.fromiter(is_composed, bool)] |= _core.UNSETTLED
+    assigned[np.isin(kinds, (b"L", b"M", b"N"))] |= _core.IN_WORD
+    assigned[np.isin(categories, (b"Lu", b"Ll", b"Lt"))] |= _core.CASED
+    assigned[kinds == b"M"] |= _core.MARK | _core.UNSETTLED
+    assigned[kinds == b"S"] |= _core.SYMBOL
+    for start in range(0, END_OF_IDEOGRAPHS, 256):  # nearly every block is composed as a whole
+        if not unicodedata.is_normalized("NFC", block := characters[start : start + 256]):
+            table[[ord(one) for one in block if not unicodedata.is_normalized("NFC", one)]] |= _core.UNSETTLED
     table[CONJOINING_HANGUL] |= _core.UNSETTLED
     for first, last in INVISIBLE:
         table[first : last + 1] = np.arange(first, last + 1) | _core.INVISIBLE | _core.UNTIDY

@@ -53,7 +53,9 @@ class _IdBuffer:
             self._ids = allocate(int(self._enough) + max(len(text), int(self._enough)), np.int32)
             self._ids[: self._filled] = earlier
         free = self._ids[self._filled :]
-        self._filled += table.tokenize(text, chunk.rule, characters, self._unknowns, self._threads, free)
+        # Packed text comes slowly, from Python. Meanwhile idle threads would spin on segmenters' cores.
+        threads = 1 if chunk.rule == _core.PACKED else self._threads
+        self._filled += table.tokenize(text, chunk.rule, characters, self._unknowns, threads, free)
 
     @property
     def is_full(self) -> bool:
@@ -197,5 +199,6 @@ class TokenIds:
             return numbering.rewrite(
                 _renumbered(segments, table, numbering.keeps_places, self._resources.threads)
             )
+        self._corpus.marks_ends = numbering.keeps_places
         chunks = self._corpus.chunks(self._resources)
         return numbering.rewrite(_looked_up(chunks, table, numbering.keeps_places, self._resources))

@@ -8,11 +8,13 @@ from collections.abc import Callable, Iterable
 
 from glovec import _core
 from glovec._errors import check_choice, import_extra
+from glovec._text import segmenters
 from glovec._text.spelling import Level, normalize, words_in
 from glovec._types import Tokenizer
 
 NAMES = ("auto", "whitespace", "words", "unicode", "jieba")
 RULES = {"whitespace": _core.WHITESPACE, "words": _core.WORDS}
+SEGMENTER_EXTRAS = {"unicode": ("icu4py.breakers", "icu"), "jieba": ("jieba", "zh")}  # module, extra
 CUSTOM = "custom"  # what files record for a callable, which they cannot hold
 LOWER_CASING = ("words", "unicode")
 TOKEN = r"[^ \t\r\n]+"  # of "whitespace"
@@ -49,7 +51,10 @@ def for_pickle(tokenizer: Tokenizer | None) -> Tokenizer | None:
 def segmenter_of(tokenizer: Tokenizer) -> Segmenter | None:
     """The function to call on each document, or None if the core has the rule."""
     if isinstance(tokenizer, str):
-        return _jieba() if tokenizer == "jieba" else _icu() if tokenizer == "unicode" else None
+        if tokenizer not in SEGMENTER_EXTRAS:
+            return None
+        cut, prepare = named_segmenter(tokenizer)
+        return lambda document: cut(prepare(document))
 
     def segment(document: str) -> Iterable[str]:
         tokens = tokenizer(document)
@@ -61,16 +66,10 @@ def segmenter_of(tokenizer: Tokenizer) -> Segmenter | None:
 
 
 @functools.cache
-def _jieba() -> Segmenter:
-    jieba = import_extra("jieba", "zh")
-    jieba.setLogLevel("WARNING")
-    return jieba.lcut
-
-
-@functools.cache
-def _icu() -> Segmenter:
-    breaker, is_word = import_extra("icu4py.breakers", "icu").WordBreaker, re.compile(r"[^\W_]").search
-    return lambda document: list(filter(is_word, breaker(normalize(document), "root")))
+def named_segmenter(name: str) -> tuple[segmenters.Cut, Callable[[str], str]]:
+    """The function that cuts a text, and the one that prepares the text for it."""
+    import_extra(*SEGMENTER_EXTRAS[name])
+    return segmenters.cutter(name), normalize if name == "unicode" else str
 
 
 def tokens_of(text: str, tokenizer: Tokenizer) -> list[str]:

@@ -1,13 +1,15 @@
 """The words of a corpus, with their counts."""
 
+import codecs
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any, Self
 
 import numpy as np
 
 from glovec._aliases import exported
-from glovec._errors import bad_file, check_integer, shorten
+from glovec._errors import FormatError, bad_file, check_integer, shorten
 from glovec._io.forms import Form, Parts, word_tensors
 from glovec._io.pickles import Pickled, state_of
 from glovec._io.reading import read_lines
@@ -18,6 +20,7 @@ from glovec._text import tokenizers
 from glovec._text.corpus import Corpus
 from glovec._text.phrases import (
     DEFAULT_THRESHOLD,
+    NO_PHRASES,
     PhraseChoice,
     as_phrases,
     phrase_tensors,
@@ -163,7 +166,7 @@ class Vocabulary:
         tokenizer : str or callable
             The one that the words were counted with, since the file does not say.
         encoding : str
-            That of the file, and of the corpus's files.
+            That of the corpus's files, and of this file unless it is UTF-8, as `save` writes it.
         phrases : bool
             Whether to take words such as "new_york" for phrases, since the file keeps nothing else of them.
 
@@ -172,21 +175,8 @@ class Vocabulary:
         FormatError
             If a line is not a word and a whole count, or repeats a word.
         """
-        counts: dict[str, int] = {}
-        for number, line in enumerate(read_lines(path, encoding), 1):
-            line = line.rstrip(" \t")
-            if not line:
-                continue
-            cut = max(line.rfind(" "), line.rfind("\t"))
-            word, count = line[: max(cut, 0)].strip(" \t"), line[cut + 1 :]
-            if not word or not count.isdecimal() or len(count) > 18:
-                problem = f"expected a word, a space and a whole count, not {shorten(line)}"
-                raise bad_file(path, problem, number)
-            if word in counts:
-                raise bad_file(path, f"{shorten(word)} is listed twice; remove one", number)
-            counts[word] = int(count)
-        if not counts:
-            raise bad_file(path, "is empty; expected a word and its count on each line")
+        is_utf8 = codecs.lookup(encoding).name.startswith("utf-8")
+        counts = _read_counts(path, encoding) if is_utf8 else _counts_in_either(path, encoding)
         found = phrases_in(counts) if phrases else ()
         return cls(counts, list(counts.values()), tokenizer=tokenizer, encoding=encoding, phrases=found)
 
@@ -232,9 +222,38 @@ class Vocabulary:
         return f"<Vocabulary of {len(self):,} words>"
 
 
+def _read_counts(path: PathLike, encoding: str) -> dict[str, int]:
+    counts: dict[str, int] = {}
+    for number, line in enumerate(read_lines(path, encoding), 1):
+        line = line.rstrip(" \t")
+        if not line:
+            continue
+        cut = max(line.rfind(" "), line.rfind("\t"))
+        word, count = line[: max(cut, 0)].strip(" \t"), line[cut + 1 :]
+        if not word or not count.isdecimal() or len(count) > 18:
+            problem = f"expected a word, a space and a whole count, not {shorten(line)}"
+            raise bad_file(path, problem, number)
+        if word in counts:
+            raise bad_file(path, f"{shorten(word)} is listed twice; remove one", number)
+        counts[word] = int(count)
+    if not counts:
+        raise bad_file(path, "is empty; expected a word and its count on each line")
+    return counts
+
+
+def _counts_in_either(path: PathLike, encoding: str) -> dict[str, int]:
+    """`save` writes UTF-8 whatever the corpus's encoding is, while Stanford's program copies its bytes."""
+    with suppress(FormatError):
+        counts = _read_counts(path, "utf-8-sig")
+        if not any("\x1b" in word for word in counts):  # ISO 2022 looks like ASCII, but for its escapes
+            return counts
+    return _read_counts(path, encoding)
+
+
 def learn_vocabulary(
     corpus: Corpus, passes: Passes, choice: WordChoice, asked: PhraseChoice, resources: Resources
 ) -> Vocabulary:
+    corpus.marks_ends = asked != NO_PHRASES
     (words, counts), highest = passes.frequent_words(before_phrases(choice, asked))
     if not highest:
         raise ValueError("the corpus is empty: it has no tokens")

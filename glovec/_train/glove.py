@@ -273,7 +273,7 @@ class GloVe(Estimator):
         if init is None:
             return None
         if isinstance(init, str | os.PathLike):
-            init = load_vectors(init)
+            init = load_vectors(init, mmap=False)
         if not isinstance(init, WordVectors):
             raise TypeError(f"init must be WordVectors or a path, not {type(init).__name__}")
         if init.vector_size != self.dim:

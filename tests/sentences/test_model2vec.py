@@ -13,6 +13,8 @@ TEXTS = [
     "It’s the U.S., won't it? E-mail: c++ , 3.5.",
     "The cafe\u0301 in İzmir, ΟΔΟΣ li\xadve",
     "the live " * 400 + "paris " * 400,
+    "In the new. York City is new! York",
+    "We 😍😍 live👍🏽 in🤮 Paris",
     "xyzzy",
     "",
 ]
@@ -28,7 +30,7 @@ def exported(sif):
     ("more", "phrases"),
     [
         ("", []),
-        ("We Paris New City", []),
+        ("We Paris New City 😍 👍 👍🏽", []),
         ("wo n't 's u.s. e-mail c++ 3.5 , . [UNK]", []),
         ("won't it's n't", []),
         ("new_york new_york_city", ["new york", "new york city"]),

@@ -4,6 +4,7 @@ import collections
 import itertools
 import math
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -203,3 +204,28 @@ def test_a_users_own_phrases():
 def test_corpora_with_next_to_nothing(corpus):
     vocabulary = Vocabulary.build(corpus, phrases=True)
     assert vocabulary.words == Vocabulary.build(joined_lines(corpus, vocabulary.phrases)).words
+
+
+@pytest.mark.parametrize("tokenizer", ["words", "unicode"])
+@pytest.mark.parametrize("end", [". ", '!" ', "?\t", "。"])
+def test_no_phrase_spans_the_end_of_a_sentence(folder, tokenizer, end):
+    places = ["St. Louis", "paris", "rome", "oslo", "lima"]
+    corpus = [f"{way} {place}" for way in ("in", "to", "from", "near") for place in places] * 5
+    corpus += [f"{way} thanks{end}Regards" for way in ("in", "to", "from", "near")] * 5
+    Path("corpus.txt").write_text("\n".join(corpus), "utf-8")
+    model = GloVe(dim=4, epochs=1, tokenizer=tokenizer, phrases=True)
+    for _ in range(2):  # the second time, it checks the corpus against the checkpoint
+        vocabulary = model.fit("corpus.txt", checkpoint="run").vocabulary_
+    assert vocabulary.phrases == (("st", "louis"),)
+    assert len(vocabulary) == 11
+
+    given = Vocabulary(
+        ["thanks", "regards", "thanks_regards"], tokenizer=tokenizer, phrases=["thanks regards"]
+    )
+    text = f"thanks{end}Regards, thanks, regards"
+    counts = Cooccurrence.count([text], given, window=1)
+    assert (counts["thanks", "regards"], counts["regards", "thanks_regards"]) == (1, 1)
+    vectors = WordVectors(given.words, np.eye(3), tokenizer=tokenizer, phrases=given.phrases)
+    for reading in ("auto", tokenizer):
+        sif = SIF(vectors.with_subwords(), components=0, tokenizer=reading)
+        assert [word for word, _ in sif.explain(text)] == given.words

@@ -55,7 +55,7 @@ def test_unspaced_text_after_the_start_is_warned_of():
 
 def test_only_unspaced_text_needs_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "icu4py.breakers", None)
-    tokenizers._icu.cache_clear()
+    tokenizers.named_segmenter.cache_clear()
     assert built(ENGLISH)[0] == "words"
     with pytest.raises(ModuleNotFoundError, match=r"no spaces between.*'icu' extra"):
         built(CHINESE)

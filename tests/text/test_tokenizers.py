@@ -119,7 +119,7 @@ def test_files_record_unicode(folder):
 
 def test_unicode_names_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "icu4py.breakers", None)
-    tokenizers._icu.cache_clear()
+    tokenizers.named_segmenter.cache_clear()
     with pytest.raises(ModuleNotFoundError, match="'icu' extra"):
         tally(["東京"], "unicode")
 

@@ -50,3 +50,14 @@ def test_bad_files(folder, content, message):
     Path("vocab.txt").write_text(content)
     with pytest.raises(FormatError, match=message):
         Vocabulary.load("vocab.txt")
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"), [("café", "latin-1"), ("café", "utf-16"), ("猫", "iso2022_jp")]
+)
+def test_the_corpus_encoding_does_not_garble_a_saved_file(folder, word, encoding):
+    Vocabulary([word, "a"], [3, 2], encoding=encoding).save("ours.txt")
+    Path("theirs.txt").write_text(f"{word} 3\na 2\n", encoding)
+    for name in ("ours.txt", "theirs.txt"):
+        loaded = Vocabulary.load(name, encoding=encoding)
+        assert (loaded.words, loaded.encoding) == ([word, "a"], encoding)

@@ -13,6 +13,7 @@ from glovec._text.phrases import MAX_WORDS, NO_PHRASES, PhraseChoice, Phrases, j
 from glovec._text.phrases.function_words import context_counts, function_words
 from glovec._text.phrases.grams import STAGE, frequent_grams, thread_tables
 from glovec._text.phrases.joining import add_words, grams_of, joined_ids
+from glovec._text.phrases.sentence_ends import MARK
 from glovec._text.tallies import WordChoice, in_order
 from glovec._text.token_ids import Numbering, Passes
 from glovec._text.word_lists import index_of
@@ -39,6 +40,9 @@ def with_phrases(
 ) -> tuple[list[str], Array, Phrases]:
     """The words and counts of a corpus once its phrases are joined, from those that it had before."""
     phrases = asked.given
+    if asked != NO_PHRASES and MARK in words:
+        place = words.index(MARK)
+        words, counts = words[:place] + words[place + 1 :], np.delete(counts, place)
     if asked.threshold is not None:
         learnt = _learn(passes, words, counts, choice.min_count, asked.threshold, resources)
         phrases = tuple(dict.fromkeys(phrases + learnt)) if phrases else learnt
@@ -52,9 +56,9 @@ def _learn(
 ) -> Phrases:
     numbering, tokens = Numbering(words, keeps_places=True), int(counts.sum())
     least = max(min_count, LEAST_COUNT, math.ceil(tokens * RAREST_SHARE))
-    function = function_words(
-        functools.reduce(np.add, passes.map_ids(STAGE, numbering, context_counts)), words, counts
-    )
+    unmarked = Numbering([*words, MARK], functools.partial(_without, len(words)), keeps_places=True)
+    contexts = functools.reduce(np.add, passes.map_ids(STAGE, unmarked, context_counts))
+    function = function_words(contexts, words, counts)
     roles = np.where(function.sure, _core.INSIDE, _core.ANYWHERE).astype(np.uint8)
     roles[[not (word.isalnum() or any(map(str.isalnum, word))) for word in words]] = _core.NOWHERE
     roles[counts < least] = _core.NOWHERE
@@ -65,6 +69,10 @@ def _learn(
     chosen = chosen[np.lexsort(chosen.T[::-1])]
     padded = zip(*np.array(words, object)[chosen.T].tolist(), strict=True)
     return tuple(row[:length] for row, length in zip(padded, (chosen >= 0).sum(axis=1).tolist(), strict=True))
+
+
+def _without(id: int, chunks: Iterator[Array]) -> Iterator[Array]:
+    return (ids[ids != id] for ids in chunks)
 
 
 def _scores(grams: Array, roles: Array, counts: Array) -> Array:
