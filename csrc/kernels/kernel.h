@@ -65,8 +65,9 @@ typedef struct {
     const char *name;
     /* One pass over one tile. Writes the sum of the objective over its cells, or an estimate if sampling. */
     gv_status (*run_tile)(const gv_step *step, const gv_tile *tile, gv_buffer *scratch, double *loss);
-    /* Writes `scale` times the weighted sum of the rows with these ids. */
-    void (*sum_rows)(const gv_rows *rows, const int32_t *ids, int count, float scale, float *sum);
+    /* Writes `scale` times the weighted sum of the rows with these ids. `ahead` more ids may be read
+       after them, whose rows will be wanted next. */
+    void (*sum_rows)(const gv_rows *rows, const int32_t *ids, int count, int ahead, float scale, float *sum);
 } gv_kernel;
 
 extern const gv_kernel gv_portable_kernel;

@@ -2,27 +2,33 @@
 
 /* Sums `groups` lanes of columns over all the rows, in registers. */
 GV_INLINE void sum_columns(const gv_rows *rows, int64_t first, int groups, const int32_t *ids, int count,
-                           float scale, float *sum) {
+                           int ahead, float scale, float *sum) {
+    /* The same columns of later rows are fetched meanwhile, or else the next columns of these. */
+    const uintptr_t start = (uintptr_t)(rows->data + first) + (ahead ? 0 : (size_t)groups * sizeof(lanes));
     lanes sums[8];
     for (int k = 0; k < groups; k++) sums[k] = splat(0);
     for (int i = 0; i < count; i++) {
         const float *row = rows->data + ids[i] * rows->stride + first;
-        for (int k = 0; k < groups; k += 2) /* the next call's columns */
-            GV_PREFETCH((const void *)((uintptr_t)row + (size_t)(groups + k) * sizeof(lanes)));
+        const uintptr_t later = start + (uintptr_t)ids[i + ahead] * (uintptr_t)rows->stride * sizeof(float);
+        for (int k = 0; k < groups; k += 2)
+            GV_PREFETCH_FAR((const void *)(later + (size_t)k * sizeof(lanes)));
         const lanes weight = splat(rows->weights ? rows->weights[ids[i]] : 1);
         for (int k = 0; k < groups; k++) sums[k] = multiply_add(weight, load(row + k * GV_BATCH), sums[k]);
     }
     for (int k = 0; k < groups; k++) store(sum + first + k * GV_BATCH, multiply(sums[k], splat(scale)));
 }
 
-static void sum_rows(const gv_rows *rows, const int32_t *ids, int count, float scale, float *sum) {
+static void sum_rows(const gv_rows *rows, const int32_t *ids, int count, int ahead, float scale, float *sum) {
     const int64_t dim = rows->dim;
     int64_t k = 0;
-    for (; k + 8 * GV_BATCH <= dim; k += 8 * GV_BATCH) sum_columns(rows, k, 8, ids, count, scale, sum);
-    for (; k + 4 * GV_BATCH <= dim; k += 4 * GV_BATCH) sum_columns(rows, k, 4, ids, count, scale, sum);
+    for (; k + 8 * GV_BATCH <= dim; k += 8 * GV_BATCH) sum_columns(rows, k, 8, ids, count, ahead, scale, sum);
     /* The last lanes overlap the ones before, and write the same numbers again. */
+    for (; k + 4 * GV_BATCH < dim && dim >= 6 * GV_BATCH; k += 6 * GV_BATCH)
+        sum_columns(rows, GV_MIN(k, dim - 6 * GV_BATCH), 6, ids, count, ahead, scale, sum);
+    for (; k + GV_BATCH < dim && dim >= 4 * GV_BATCH; k += 4 * GV_BATCH)
+        sum_columns(rows, GV_MIN(k, dim - 4 * GV_BATCH), 4, ids, count, ahead, scale, sum);
     for (; k < dim && dim >= GV_BATCH; k += GV_BATCH)
-        sum_columns(rows, GV_MIN(k, dim - GV_BATCH), 1, ids, count, scale, sum);
+        sum_columns(rows, GV_MIN(k, dim - GV_BATCH), 1, ids, count, ahead, scale, sum);
     for (; k < dim; k++) {
         float column = 0;
         for (int i = 0; i < count; i++)

@@ -5,6 +5,7 @@
 #include "runtime/parallel.h"
 
 enum { MAX_JOBS = 64, JOB_TOKENS = 1024, ROWS_IN_FLOAT = 256 };
+enum { SCATTER = 101 }; /* a prime above MAX_JOBS */
 
 static int jobs_for(int64_t tokens) { return (int)GV_MIN(tokens / JOB_TOKENS + 1, MAX_JOBS); }
 
@@ -93,7 +94,7 @@ static gv_status average_stretches(const average_request *job, const int32_t *id
     for (int64_t done = 0; done < count;) {
         const int stretch = stretch_of(job, ids + done, count - done);
         const float *sum = mean;
-        if (stretch) job->kernel->sum_rows(&job->rows, ids + done, stretch, 1, mean);
+        if (stretch) job->kernel->sum_rows(&job->rows, ids + done, stretch, 0, 1, mean);
         else sum = job->more->data + (ids[done] - job->more->first) * job->rows.dim;
         for (int64_t k = 0; k < job->rows.dim; k++) total[k] += sum[k];
         done += GV_MAX(stretch, 1);
@@ -106,12 +107,16 @@ static gv_status average_stretches(const average_request *job, const int32_t *id
 static gv_status average_share(void *context, int index, int thread) {
     const average_request job = *(average_request *)context;
     (void)thread;
+    /* Jobs that run at once lie far apart, or their threads would each clear the same fresh huge page. */
+    index = index * SCATTER % job.jobs;
     for (int64_t i = job.count * index / job.jobs; i < job.count * (index + 1) / job.jobs; i++) {
         const int64_t length = job.bounds[i + 1] - job.bounds[i];
         const int32_t *ids = job.ids + job.bounds[i];
+        const int64_t ahead = GV_MIN(length, job.bounds[job.count] - job.bounds[i + 1]);
         float *mean = job.means + i * job.rows.dim;
         if (stretch_of(&job, ids, length) == length)
-            job.kernel->sum_rows(&job.rows, ids, (int)length, 1.0f / (float)GV_MAX(length, 1), mean);
+            job.kernel->sum_rows(&job.rows, ids, (int)length, (int)ahead, 1.0f / (float)GV_MAX(length, 1),
+                                 mean);
         else if (average_stretches(&job, ids, length, mean)) return GV_NO_MEMORY;
     }
     return GV_OK;

@@ -256,7 +256,11 @@ gv_status gv_read_sentence(gv_reader *reader, gv_span sentence, gv_rule rule, in
     for (int count; (count = gv_split_next(&splitter, spans));) {
         gv_table_find(reader->table, spans, count, end, ids);
         for (int i = 0; i < count; i++) {
-            if (ids[i] >= 0 || !forgiving) add_word(reader, ids[i], spans[i]);
+            int32_t *next = reader->next_id;
+            while (i < count && ids[i] >= 0) *next++ = ids[i++];
+            reader->next_id = next;
+            if (i == count) break;
+            if (!forgiving) add_word(reader, ids[i], spans[i]);
             else if (reserve(reader, spans[i].length)) return GV_NO_MEMORY;
             else read_unknown_token(reader, (stretch){spans[i].text, spans[i].text + spans[i].length});
         }

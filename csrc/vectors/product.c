@@ -21,7 +21,7 @@ static gv_status multiply_rows(void *context, int index, int thread) {
     (void)thread;
     for (int64_t i = first; i < GV_MIN(first + ROWS_IN_JOB, job.count); i++) {
         const gv_rows weighted = {job.right, job.left + i * job.inner, job.width, job.width};
-        job.kernel->sum_rows(&weighted, job.ids, job.inner, 1, job.product + i * job.width);
+        job.kernel->sum_rows(&weighted, job.ids, job.inner, 0, 1, job.product + i * job.width);
     }
     return GV_OK;
 }

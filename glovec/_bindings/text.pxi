@@ -1,5 +1,7 @@
 cdef extern from "Python.h":
     const char *PyUnicode_AsUTF8AndSize(object, Py_ssize_t *) except NULL
+    object PyUnicode_AsUTF8String(object)
+    bytes PyBytes_FromStringAndSize(const char *, Py_ssize_t)
     PyObject *PyList_GetItem(object, Py_ssize_t) except NULL
 
 cdef extern from "runtime/common.h":
@@ -102,23 +104,50 @@ cdef class Packer:
         return self.add(b"", 0, GV_DOCUMENT_END)
 
 
+cdef inline object item_at(items, Py_ssize_t i):
+    """Also starts to fetch the text of a later item, since a list's strings lie all over memory."""
+    if i + 8 < len(items):
+        GV_PREFETCH(PyList_GetItem(items, i + 8))
+        GV_PREFETCH(<char *>PyList_GetItem(items, i + 8) + 64)
+        GV_PREFETCH(<char *>PyList_GetItem(items, i + 8) + 128)
+    return <object>PyList_GetItem(items, i)
+
+
 def pack(items, bint of_tokens):
     cdef Packer packer = Packer()
     cdef Py_ssize_t length, i, count = len(items)
     cdef const char *text
     bounds = np.zeros(count + 1, np.int64)
-    cdef int64_t[::1] ends = bounds[1:]
+    cdef int64_t[::1] ends = bounds
+    if of_tokens:
+        for i in range(count):
+            packer.add_tokens(item_at(items, i))
+            ends[i + 1] = packer.length
+        return packer.data[:packer.length] if packer.length else b"", bounds
     for i in range(count):
-        if i + 8 < len(items):
-            GV_PREFETCH(PyList_GetItem(items, i + 8))
-        item = <object>PyList_GetItem(items, i)
-        if of_tokens:
-            packer.add_tokens(item)
-        else:
-            text = PyUnicode_AsUTF8AndSize(item, &length)
-            packer.add(text, length, GV_TOKEN_END)
-        ends[i] = packer.length
-    return packer.data[:packer.length] if packer.length else b"", bounds
+        PyUnicode_AsUTF8AndSize(item_at(items, i), &length)
+        ends[i + 1] = ends[i] + length + 1
+    cdef bytes packed = PyBytes_FromStringAndSize(NULL, ends[count])
+    cdef char *out = packed
+    for i in range(count):
+        text = PyUnicode_AsUTF8AndSize(item_at(items, i), &length)
+        require(length + 1 == ends[i + 1] - ends[i])
+        memcpy(out + ends[i], text, length)
+        out[ends[i] + length] = <char>GV_TOKEN_END
+    return packed, bounds
+
+
+def are_plain(items, Py_ssize_t longest):
+    cdef Py_ssize_t i
+    try:
+        for i in range(len(items)):
+            item = item_at(items, i)
+            if type(item) is not str or len(<str>item) > longest:
+                return False
+            PyUnicode_AsUTF8String(item)
+    except UnicodeEncodeError:
+        return False
+    return True
 
 
 def thin_ascii(const uint8_t[::1] text):

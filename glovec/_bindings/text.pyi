@@ -17,6 +17,9 @@ CASED: int
 def pack(items: list[Any], of_tokens: bool) -> tuple[bytes, Array]:
     """Strings, or lists of tokens less the blank ones, as packed text with each item's bounds."""
 
+def are_plain(items: list[Any], longest: int) -> bool:
+    """Whether each is a str of so many characters at most, without half a surrogate pair."""
+
 def thin_ascii(text: Buffer) -> bytes: ...
 def unpack(packed: Buffer) -> list[str]: ...
 

@@ -138,3 +138,11 @@ def test_learnt_phrases_reach_sentences(lines):
     corpus = [f"{line} Hong Kong {line}" if i % 99 == 0 else line for i, line in enumerate(lines)]
     sif = SIF(GloVe(dim=4, epochs=1, tokenizer="words", phrases=True)).fit(corpus)
     assert read(sif, "c0 (Hong Kong)") == ["c0", "hong_kong"]
+
+
+@pytest.mark.parametrize("tokenizer", ["auto", "words", "whitespace", "unicode"])
+def test_half_a_surrogate_pair_is_named(tokenizer):
+    sif = mean_of(["a"], tokenizer=tokenizer)
+    for sentences, row in (("a \ud83d", 0), (["a", "a \ud83d"], 1), (["a", ["\ud83d"]], 1)):
+        with pytest.raises(ValueError, match=f"row {row}.*half of a surrogate pair"):
+            sif.transform(sentences)
