@@ -52,6 +52,10 @@ void gv_group_words(const gv_word_list *list) {
     }
 }
 
+GV_INLINE const int32_t *end_of(const gv_word_list *list, const int32_t *group) {
+    return list->grouped + group[0] + GV_MIN(group[1] - group[0], list->most_compared);
+}
+
 /* The optimal string alignment distance, or any number over `most` once it is sure to be. */
 static int edits_between(const characters *a, const characters *b, int most) {
     int rows[3][GV_MAX_LETTERS + 1];
@@ -104,7 +108,7 @@ static int64_t one_edit_away(const gv_word_list *list, const characters *typed, 
         const int head = group_of(typed, GV_BY_HEAD, GV_MAX(length, 0));
         for (int by = GV_BY_HEAD; by <= GV_BY_TAIL; by++) {
             const int32_t *group = list->group_bounds + group_of(typed, by, GV_MAX(length, 0));
-            for (const int32_t *id = list->grouped + group[0]; id < list->grouped + group[1]; id++) {
+            for (const int32_t *id = list->grouped + group[0]; id < end_of(list, group); id++) {
                 if (!may_be_near(own, list->letter_sets[*id], 1) || list->lengths[*id] != length) continue;
                 decode_listed(list, *id, &other);
                 const int was_met = by == GV_BY_TAIL && group_of(&other, GV_BY_HEAD, length) == head;
@@ -145,13 +149,13 @@ int64_t gv_word_forms(const gv_word_list *list, const uint8_t *word, int64_t len
     const int32_t *group = list->group_bounds + group_of(&given, GV_BY_STEM, given.length);
     int32_t taken[GV_MAX_LETTERS] = {0};
     int64_t found = 0;
-    for (const int32_t *id = list->grouped + group[0]; id < list->grouped + group[1]; id++) {
+    for (const int32_t *id = list->grouped + group[0]; id < end_of(list, group); id++) {
         const int longer = GV_MAX(given.length, list->lengths[*id]);
         if (needed & ~list->letter_sets[*id] || longer == GV_MAX_LETTERS) continue;
         decode_listed(list, *id, &other);
         const int stem = common_start(&given, &other);
-        const int least =
-            GV_MIN(GV_MAX(shortest_stem, longer - longest_ending), stem == longer ? stem : longer);
+        /* A word that is equal counts however short it is. */
+        const int least = GV_MIN(GV_MAX(shortest_stem, longer - longest_ending), longer);
         if (stem < least || taken[stem] >= most) continue;
         for (int shared = least; shared <= stem; shared++) taken[shared]++;
         stems[found] = stem;

@@ -15,6 +15,7 @@ typedef struct {
     const uint8_t *text;
     const int64_t *bounds;
     int32_t count;
+    int32_t most_compared; /* only so many of a group's first words are found */
     uint8_t *lengths;      /* [count], in characters */
     uint64_t *letter_sets; /* [count], with a bit for the hash of each character */
     int32_t *grouped;      /* [GV_GROUPINGS * count], the ids group by group */

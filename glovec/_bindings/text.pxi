@@ -49,7 +49,7 @@ cdef extern from "text/similar_words.h" nogil:
     ctypedef struct gv_word_list:
         const uint8_t *text
         const int64_t *bounds
-        int32_t count
+        int32_t count, most_compared
         uint8_t *lengths
         uint64_t *letter_sets
         int32_t *grouped
@@ -273,16 +273,17 @@ cdef class WordList:
     cdef object held
     cdef readonly object lengths
 
-    def __cinit__(self, const uint8_t[::1] text, const int64_t[::1] bounds):
+    def __cinit__(self, const uint8_t[::1] text, const int64_t[::1] bounds, int32_t most_compared):
         require_bounds(bounds, text.shape[0], 1)
-        require(GV_GROUPINGS * bounds.shape[0] < 2**31)
+        require(most_compared > 0 and GV_GROUPINGS * bounds.shape[0] < 2**31)
         cdef int32_t count = len(bounds) - 1
         cdef uint8_t[::1] lengths = np.empty(count, np.uint8)
         cdef uint64_t[::1] sets = np.empty(count, np.uint64)
         cdef int32_t[::1] grouped = np.empty(GV_GROUPINGS * count, np.int32)
         cdef int32_t[::1] ends = np.zeros(GV_GROUPINGS * GV_GROUPS + 1, np.int32)
         self.held, self.lengths = (text, bounds, sets, grouped, ends), np.asarray(lengths)
-        self.words = gv_word_list(&text[0], &bounds[0], count, &lengths[0], &sets[0], &grouped[0], &ends[0])
+        self.words = gv_word_list(
+            &text[0], &bounds[0], count, most_compared, &lengths[0], &sets[0], &grouped[0], &ends[0])
         with nogil:
             gv_group_words(&self.words)
 

@@ -7,6 +7,8 @@ import numpy as np
 from glovec import _core
 from glovec._types import Array, Buffer
 
+ALL = 2**31 - 1
+
 # Both were chosen on benchmarks/misspellings.py and benchmarks/search_quality.py.
 LONGEST_ENDING = 5  # the last characters in which two forms of a word may differ
 STRAY_LIKELIHOOD = 0.1  # of a wrong or extra character, which is one of many; a gap or a swap has 1
@@ -15,21 +17,22 @@ STRAY_LIKELIHOOD = 0.1  # of a wrong or extra character, which is one of many; a
 class SimilarWords:
     """A word's id is its place in the list. Nothing changes after it is built, so threads may share it."""
 
-    def __init__(self, packed: Buffer, bounds: Array) -> None:
-        self._list = _core.WordList(packed, bounds)
+    def __init__(self, packed: Buffer, bounds: Array, most_compared: int = ALL) -> None:
+        """Of the words that start or end alike, only the first `most_compared` can be found."""
+        self._list = _core.WordList(packed, bounds, most_compared)
         self.lengths = self._list.lengths  # of each word, in characters
 
     @classmethod
-    def of(cls, words: list[str]) -> Self:
+    def of(cls, words: list[str], most_compared: int = ALL) -> Self:
         encoded = [word.encode(errors="surrogatepass") + b" " for word in words]
-        return cls(b"".join(encoded), np.cumsum([0, *map(len, encoded)], dtype=np.int64))
+        return cls(b"".join(encoded), np.cumsum([0, *map(len, encoded)], dtype=np.int64), most_compared)
 
     def near(self, word: str, edits: int = 1, stray: float = STRAY_LIKELIHOOD) -> tuple[Array, Array]:
         """The words that so many edits or fewer turn into `word`, and how likely each is to be typed so."""
         return self._list.near(word.encode(errors="surrogatepass"), edits, stray)
 
     def forms(
-        self, word: str, shortest_stem: int, longest_ending: int = LONGEST_ENDING, most: int = 2**31 - 1
+        self, word: str, shortest_stem: int, longest_ending: int = LONGEST_ENDING, most: int = ALL
     ) -> tuple[Array, Array]:
         """The words that differ from `word` at most in their ending, and the characters that each shares.
 

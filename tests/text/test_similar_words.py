@@ -56,6 +56,11 @@ def test_a_crowded_stem_hides_no_closer_form():
     assert as_dict(similar.forms("partee", 4, most=2)) == {0: 4, 1: 4, 100: 5}
 
 
+def test_only_the_first_of_a_crowd_are_compared():
+    similar = SimilarWords.of([f"serial{n}" for n in range(10)], most_compared=3)
+    assert similar.near("serialx")[0].tolist() == similar.forms("serialx", 3)[0].tolist() == [0, 1, 2]
+
+
 def test_very_long_words_are_like_no_other():
     similar = SimilarWords.of(["a" * 70, "a" * 62])
     for size, expected in ((69, []), (62, [1]), (61, [1])):

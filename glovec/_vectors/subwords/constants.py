@@ -17,6 +17,7 @@ HELD_OUT_EVERY, FULL_TRUST_CORRELATION = 10, 0.15  # of the trial that tells whe
 MOST_RELATIVES = 1 << 18  # an unknown word's forms and corrections come from so many of the first words
 SHORTEST_STEM, SHORTEST_CORRECTION = 4, 3  # in characters
 MOST_FORMS = 64  # with one stem, so that serial numbers do not all count as forms of each other
+MOST_COMPARED = 8192  # of the words that start or end alike, which bounds the time for serial numbers
 TYPO_PULL, STEM_PULL = 0.8, 2.0  # the weights of corrections and forms, beside 1 for the n-grams
 STEM_SHARPNESS = 3  # the power of the share of two words that their stem covers
 STEM_DOUBT = 0.3  # is added to the length of the forms' sum, so that a few distant ones count for little

@@ -15,7 +15,8 @@ from glovec._vectors.subwords.keys import Ragged, bounds_of, mean_rows, ngram_sp
 class Relatives:
     def __init__(self, contents: Contents) -> None:
         self._vectors, self._counts = contents.vectors, estimated_counts(contents)[: constants.MOST_RELATIVES]
-        self._known = SimilarWords.of(ngram_spellings(contents.words[: constants.MOST_RELATIVES]))
+        words = ngram_spellings(contents.words[: constants.MOST_RELATIVES])
+        self._known = SimilarWords.of(words, constants.MOST_COMPARED)
 
     def refine(self, words: list[str], guesses: Array) -> Array:
         """Improves the `guesses` that the words' n-grams gave. Lengths are kept, so zeros stay zeros."""
