@@ -24,7 +24,9 @@ def main() -> None:
     for tokenizer in options.tokenizers:
         glovec.Vocabulary.build(["我们"], min_count=1, tokenizer=tokenizer)  # loads its dictionary
         started = time.process_time()
-        vocabulary = glovec.Vocabulary.build(corpus, min_count=options.min_count, tokenizer=tokenizer)
+        vocabulary = glovec.Vocabulary.build(
+            corpus, min_count=options.min_count, tokenizer=tokenizer, threads=1
+        )
         seconds = time.process_time() - started
         counts = glovec.Cooccurrence.count(corpus, vocabulary)
         for objective in ("glove", "contrastive"):

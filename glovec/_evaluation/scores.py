@@ -290,6 +290,6 @@ def _pearson(left: Array, right: Array) -> float:
 
 
 def _ranks(values: Array) -> Array:
-    """Ties share the mean of their ranks."""
+    """The rank of each value. Ties share the mean of their ranks."""
     _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
     return (np.cumsum(sizes) - (sizes - 1) / 2)[groups]

@@ -96,7 +96,7 @@ def _irregular(words: list[str]) -> tuple[dict[str, bool], bool]:
 
 
 def _lower_case() -> list[Json]:
-    """As `spelling.normalize` does it."""
+    """The steps that spell text as `spelling.normalize` does."""
     invisible = "".join(rf"\x{{{first:X}}}-\x{{{last:X}}}" for first, last in spelling.INVISIBLE)
     return [
         {"type": "NFC"},
@@ -109,7 +109,7 @@ def _lower_case() -> list[Json]:
 
 
 def _only_words() -> list[Json]:
-    """One space between words, and two after a sentence, which no phrase has."""
+    """Steps that leave words alone, with two spaces after a sentence so that no phrase spans it."""
     mark = f" {sentence_ends.MARK} "
     between_words = _replace(f"[^{IN_WORD}{spelling.JOINERS}]+", " ")
     return [

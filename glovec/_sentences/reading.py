@@ -24,7 +24,7 @@ RULES = tokenizers.RULES | {"auto": _core.WHITESPACE, "bigrams": _core.WORDS}
 
 
 class _Found(NamedTuple):
-    """What the core found. If `unknown_words` are kept, packed, each has a negative id in its place."""
+    """The sentences' ids. If the `unknown_words` are kept, each has a negative id in its place."""
 
     ids: Array
     bounds: Array
@@ -83,7 +83,7 @@ class RowFinder:
         return self._spell_or_drop(ids, bounds, unknown_words, threads)
 
     def embedder(self, table: Array, weights: Array | None) -> _core.Embedder | None:
-        """The short way for one string, if the core can do all that `read` does."""
+        """A faster way to embed one string, if the core alone can do all that `read` does."""
         if self._rule is None or self._joiner or self.tokenizer == "bigrams":
             return None
         reading = self._table, self._rule, self._forgiving, self._letters, self._keeps_unknown
@@ -114,7 +114,7 @@ class RowFinder:
         return _Found(*_core.look_up(self._table, text, bounds, *how, threads))
 
     def _composed(self, sentence: Any) -> Any:
-        """Under "auto", a token that has a vector as it is written stays so."""
+        """The sentence in composed form. Under "auto", a token that has a vector as written is kept."""
         if not isinstance(sentence, str):
             return [token if token in self._vectors else spelling.compose(token) for token in sentence]
         if (composed := spelling.compose(sentence)) == sentence or not self._forgiving:

@@ -56,7 +56,7 @@ class Corpus:
             self.tokenizer, _ = inspection.peek(self._reader.pieces(Pass()))
 
     def budget_left(self, resources: Resources) -> Resources:
-        """Less what reading takes for good: pyarrow stays in memory once it has been imported."""
+        """The resources without the memory that pyarrow keeps once it has been imported."""
         if any(file.path.lower().endswith(PARQUET) for file in self.files):
             return resources.without(min(PYARROW_BYTES, resources.memory // 4))
         return resources
@@ -90,7 +90,7 @@ class Corpus:
         unspaced.warn_if_large()
 
     def first_chunk(self) -> bytes:
-        """About 100 KB, the same on any machine."""
+        """The first 100 KB or so of the text or tokens, which is the same on any machine."""
         return next((chunk.text for chunk in _joined(self._read(Pass(1 << 17)), 1 << 17)), b"")
 
     def _digested(self, chunks: Iterable[Chunk]) -> Iterator[Chunk]:
@@ -103,7 +103,7 @@ class Corpus:
         self.digest = digest.hexdigest()
 
     def _read(self, reading: Pass, threads: int = 1, memory: float = math.inf) -> Iterator[Chunk]:
-        """Joined, their bytes are the same under any budget, and in every release: checkpoints rely on it."""
+        """The chunks' bytes, joined, are the same under any budget and in every release, for checkpoints."""
         pieces = self._reader.pieces(reading)
         if self.tokenizer == "auto":
             self.tokenizer, pieces = inspection.peek(pieces)

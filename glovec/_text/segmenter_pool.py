@@ -67,7 +67,7 @@ def _steps(tokenizer: Tokenizer) -> tuple[segmenters.Cut | None, Callable[[str],
 
 
 def batches_of(documents: Iterable[Any], memory: float) -> Iterator[list[Any]]:
-    """Each is all texts, or all lists of tokens."""
+    """The documents in batches, each of which is all texts or all lists of tokens."""
     enough = min(BATCH_SIZE, memory / BUDGET_PER_TOKEN)
     for _, run in itertools.groupby(documents, lambda one: isinstance(one, str)):
         batch, size = [], 0

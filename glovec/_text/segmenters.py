@@ -15,7 +15,7 @@ TOKEN_END, DOCUMENT_END = b"\xff", b"\xfe"  # as in csrc/text/split.h
 
 
 def cutter(name: str) -> Cut:
-    """For "unicode", the text must be normalized already."""
+    """The function that cuts a text into tokens. For "unicode", the text must be normalized already."""
     if name == "jieba":
         jieba = importlib.import_module("jieba")
         jieba.setLogLevel("WARNING")
@@ -29,7 +29,7 @@ def packed_tokens(cut: Cut, texts: list[str]) -> bytes:
 
 
 def jieba_state() -> bytes | None:
-    """All that `add_word`, `del_word`, `load_userdict` and `set_dictionary` change."""
+    """All that jieba's `add_word`, `del_word`, `load_userdict` and `set_dictionary` change."""
     jieba = sys.modules.get("jieba")
     if jieba is None or not jieba.dt.initialized:
         return None
@@ -37,7 +37,7 @@ def jieba_state() -> bytes | None:
 
 
 def set_jieba_state(state: bytes) -> Callable[[], None]:
-    """Returns the function that puts the earlier state back."""
+    """Gives jieba what `jieba_state` took from another. Returns a function that undoes that."""
     jieba = importlib.import_module("jieba")
     own, unknown = jieba.dt, jieba.finalseg
     earlier = own.FREQ, own.total, own.initialized, unknown.Force_Split_Words

@@ -9,7 +9,7 @@ from glovec._types import Array, Buffer
 
 ALL = 2**31 - 1
 
-# Both were chosen on benchmarks/misspellings.py and benchmarks/search_quality.py.
+# Judge a change to these by benchmarks/misspellings.py and benchmarks/search_quality.py.
 LONGEST_ENDING = 5  # the last characters in which two forms of a word may differ
 STRAY_LIKELIHOOD = 0.1  # of a wrong or extra character, which is one of many; a gap or a swap has 1
 

@@ -93,7 +93,7 @@ def letters() -> Array:
 
 
 def _in_form(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
-    """Sorting marks takes quadratic time, so long runs are broken as in Unicode's stream-safe format."""
+    """Normalizes in linear time: long runs of marks are broken first, as in Unicode's stream-safe format."""
     if unicodedata.is_normalized(form, text):
         return text
     return unicodedata.normalize(form, LONG_RUN_OF_MARKS.sub("\\g<0>\u034f", text))
@@ -105,7 +105,7 @@ def compose(text: str) -> str:
 
 
 def compose_utf8(text: bytes) -> bytes:
-    """For the core's WORDS rule, which does the rest of `normalize`. The last byte must be white space."""
+    """`compose` for a chunk that ends in white space. The core's WORDS rule does the rest of `normalize`."""
     if not text or not _core.unsettled(text, np.array([0, len(text)], np.int64), letters()):
         return text
     # Line by line, since the lines that are composed already then cost little.

@@ -40,7 +40,7 @@ def name_of(tokenizer: Tokenizer) -> str:
 
 
 def for_pickle(tokenizer: Tokenizer | None) -> Tokenizer | None:
-    """A lambda as the tokenizer should not keep vectors from being pickled."""
+    """The tokenizer, or CUSTOM for one such as a lambda, which would keep vectors from being pickled."""
     try:
         pickle.dumps(tokenizer)
     except (pickle.PicklingError, AttributeError, TypeError):

@@ -30,6 +30,7 @@ from glovec._text.phrases import (
 )
 from glovec._text.phrases.joining import Joiner
 from glovec._text.phrases.learning import before_phrases, with_phrases
+from glovec._text.phrases.sentence_ends import MARK
 from glovec._text.tallies import WordChoice
 from glovec._text.token_ids import Numbering, Passes, TokenIds
 from glovec._text.word_lists import UnknownWordError, as_counts, as_words, check_distinct, index_of
@@ -255,15 +256,18 @@ def learn_vocabulary(
 ) -> Vocabulary:
     corpus.marks_ends = asked != NO_PHRASES
     (words, counts), highest = passes.frequent_words(before_phrases(choice, asked))
+    decoded = list(map(bytes.decode, words))
+    if corpus.marks_ends and MARK in decoded:
+        counts = np.delete(counts, decoded.index(MARK))
+        decoded.remove(MARK)
     if not highest:
         raise ValueError("the corpus is empty: it has no tokens")
-    if not words:
+    if not decoded:
+        most = f": the highest count is {highest}" if highest < choice.min_count else ""
         hint = "" if corpus.files else ". In a list, a str is a document: name files with Path"
         raise ValueError(
-            f"no word occurs min_count={choice.min_count} times: the highest count is {highest}; "
-            f"lower min_count (--min-count){hint}"
+            f"no word occurs min_count={choice.min_count} times{most}; lower min_count (--min-count){hint}"
         )
-    decoded = list(map(bytes.decode, words))
     decoded, counts, phrases = with_phrases(passes, decoded, counts, choice, asked, resources)
     vocabulary = Vocabulary(decoded, counts, tokenizer=corpus.tokenizer, encoding=corpus.encoding)
     vocabulary.phrases = phrases  # which need no check
@@ -289,7 +293,7 @@ def vocabulary_text(vocabulary: Vocabulary) -> bytes:
 
 
 def memory_of(vocabulary: Vocabulary) -> int:
-    """Roughly what its Python objects hold, with the gaps that building them left."""
+    """Roughly the bytes that the vocabulary's strings take, with the gaps that building them left."""
     sample = vocabulary.words[:: len(vocabulary) // 1000 + 1]
     return int(len(vocabulary) * (np.mean([sys.getsizeof(word) for word in sample]) + 100))
 

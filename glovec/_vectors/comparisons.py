@@ -288,7 +288,7 @@ class Comparisons(Lookups):
         stop: int | None = None,
         whole: bool = False,
     ) -> Searched:
-        """With `whole`, a list keeps its repeats and its words without a vector."""
+        """The candidates. With `whole`, `among` keeps its repeats and its words without a vector."""
         if restrict_vocab is not None and check_integer("restrict_vocab", restrict_vocab, 0):
             start, stop = 0, restrict_vocab
         some = slice(check_integer("clip_start", start, 0), check_integer("clip_end", stop or 0, 0) or None)

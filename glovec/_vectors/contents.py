@@ -27,7 +27,7 @@ class Contents(NamedTuple):
 
 
 def some_rows(contents: Contents, rows: slice | Array) -> Contents:
-    """A slice leaves mapped vectors mapped."""
+    """The contents of these rows alone. With a slice, vectors that are mapped from a file stay so."""
     words = contents.words[rows] if isinstance(rows, slice) else [contents.words[row] for row in rows]
     kept = set(words) if contents.phrases else set()
     return contents._replace(

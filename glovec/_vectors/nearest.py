@@ -15,7 +15,7 @@ SCORED = np.dtype([("score", np.float32), ("row", np.int64)], align=True)  # the
 
 
 def inverse_norms(rows: Array) -> Array:
-    """0 for a row of zeros, so that its cosine with anything is 0."""
+    """1 over each row's length. A row of zeros gets 0, so that its cosine with anything is 0."""
     squares = np.einsum("...i,...i->...", rows, rows).astype(np.float64)
     if not np.all((squares < 1e37) & ((squares > 1e-30) | (squares == 0))):
         squares = np.einsum("...i,...i->...", rows, rows, dtype=np.float64)
@@ -30,7 +30,7 @@ def unit(rows: Array) -> Array:
 
 
 def cosines(left: Array, right: Array) -> Array:
-    """Between each row and the one at its place."""
+    """The cosine of each row of `left` with the same row of `right`."""
     return np.einsum("...i,...i->...", unit(left), unit(right))
 
 

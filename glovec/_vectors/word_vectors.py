@@ -114,7 +114,7 @@ class WordVectors(Comparisons):
         return twin
 
     def __sklearn_clone__(self) -> Self:
-        """They are read-only, so a search over settings need not copy them."""
+        """Vectors are read-only, so scikit-learn's search over settings need not copy them."""
         return self
 
     def __repr__(self) -> str:
@@ -206,7 +206,7 @@ class WordVectors(Comparisons):
 
 
 def vectors_of(contents: Contents) -> WordVectors:
-    """From contents that are already checked."""
+    """Makes WordVectors of contents that are already checked."""
     vectors = WordVectors.__new__(WordVectors)
     vectors._hold(contents)
     return vectors

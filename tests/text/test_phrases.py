@@ -218,6 +218,8 @@ def test_no_phrase_spans_the_end_of_a_sentence(folder, tokenizer, end):
         vocabulary = model.fit("corpus.txt", checkpoint="run").vocabulary_
     assert vocabulary.phrases == (("st", "louis"),)
     assert len(vocabulary) == 11
+    with pytest.raises(ValueError, match="no word occurs min_count=5 times;"):
+        model.fit([f"word{n}{end}next{n}" for n in range(9)])
 
     given = Vocabulary(
         ["thanks", "regards", "thanks_regards"], tokenizer=tokenizer, phrases=["thanks regards"]

@@ -3,6 +3,7 @@
 import itertools
 import pickle
 import unicodedata
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -198,3 +199,10 @@ def test_fasttext_ngrams_against_gensim(folder, min_n, max_n):
     WordVectors.from_gensim(model.wv).save("v.safetensors")
     words = ["naïve", "naïveté", "中文字", "WALKING", "two words", "🙂🙂🙂"]
     np.testing.assert_allclose(load_vectors("v.safetensors")[words], model.wv[words], atol=1e-7)
+
+
+def test_threads_share_what_the_first_look_up_builds(spelt):
+    unknown = [word + "\xad\xe9" for word in spelt.index_to_key[:40]]
+    fresh = pickle.loads(pickle.dumps(spelt))
+    with ThreadPoolExecutor(4) as threads:
+        np.testing.assert_array_equal(list(threads.map(fresh.get_vector, unknown)), spelt[unknown])

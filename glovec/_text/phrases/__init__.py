@@ -30,7 +30,7 @@ NO_PHRASES = PhraseChoice()
 
 
 def threshold_of(phrases: object, threshold: float) -> float | None:
-    """Checks the two settings."""
+    """The threshold if phrases are to be learnt, and else None. Raises for a bad setting."""
     if not isinstance(phrases, bool | np.bool_):
         raise TypeError(f"phrases must be True or False, not {type(phrases).__name__}")
     if check_number("phrase_threshold", threshold) > 1:

@@ -62,7 +62,7 @@ def function_words(pairs: Array, words: list[str], counts: Array) -> FunctionWor
 
 
 def _rarity_of_neighbours(near: Array, log_shares: Array, counts: Array) -> Array:
-    """The mean of their -log share, in standard deviations from that of all neighbours."""
+    """The mean -log share of each word's neighbours, in standard deviations from that of all words'."""
     last = _core.CLASSES - 1
     rarity = np.zeros(_core.CLASSES)
     rarity[: min(len(counts), last)] = -log_shares[:last]

@@ -31,7 +31,7 @@ TABLES_IN_BUDGET = 16
 
 
 def overlapping(chunks: Iterable[Array]) -> Iterator[Array]:
-    """The core's loops stop short of a piece's end, so a seam goes on from there into the next."""
+    """The ids in pieces, with a short piece across each seam, since the core's loops stop short of an end."""
     unread = np.empty(0, np.int32)
     for stretch in stretches(chunks):
         seam = np.concatenate((unread, stretch[: _core.REACH]))

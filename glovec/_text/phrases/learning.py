@@ -40,9 +40,6 @@ def with_phrases(
 ) -> tuple[list[str], Array, Phrases]:
     """The words and counts of a corpus once its phrases are joined, from those that it had before."""
     phrases = asked.given
-    if asked != NO_PHRASES and MARK in words:
-        place = words.index(MARK)
-        words, counts = words[:place] + words[place + 1 :], np.delete(counts, place)
     if asked.threshold is not None:
         learnt = _learn(passes, words, counts, choice.min_count, asked.threshold, resources)
         phrases = tuple(dict.fromkeys(phrases + learnt)) if phrases else learnt

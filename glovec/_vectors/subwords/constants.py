@@ -1,6 +1,6 @@
 """The constants of subwords, whose formulas are in docs/subwords.md.
 
-They were chosen on English Wikipedia: those of the fit by the scores of benchmarks/peers.py, and those for
+Judge a change on English Wikipedia: to the fit by the scores of benchmarks/peers.py, and to those for
 unknown words by benchmarks/misspellings.py.
 """
 

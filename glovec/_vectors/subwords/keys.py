@@ -31,7 +31,7 @@ def bounds_of(sizes: Array | list[int]) -> Array:
 
 
 def slices_of(words: Sized) -> Iterator[slice]:
-    """A word has many keys, so they are never made for all the words at once."""
+    """Slices that cover the words. A word has many keys, so they are made a slice at a time."""
     return (slice(start, start + WORDS_AT_ONCE) for start in range(0, len(words), WORDS_AT_ONCE))
 
 
@@ -55,7 +55,7 @@ def ngram_ids(known: Array, words: list[str]) -> Ragged:
 
 
 def mean_rows(table: Array, ids: Ragged, threads: int) -> Array:
-    """Zeros for a word without ids."""
+    """The mean of the table's rows for each word's ids, or zeros for a word that has none."""
     means = np.empty((len(ids.bounds) - 1, table.shape[1]), np.float32)
     _core.average(kernel_name(), table, None, ids.values, ids.bounds, threads, means)
     return means
