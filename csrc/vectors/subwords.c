@@ -1,10 +1,5 @@
 #include "vectors/subwords.h"
 
-#include <math.h>
-
-#include "runtime/buffer.h"
-#include "runtime/parallel.h"
-
 enum { NARROWEST = 3, WIDEST = 6 };
 enum { WORD_START = 0x110000, WORD_END }; /* past the last code point */
 
@@ -67,75 +62,4 @@ void gv_fasttext_buckets(const uint8_t *text, const int64_t *bounds, int64_t cou
         }
         id_bounds[word + 1] = found;
     }
-}
-
-typedef struct {
-    float at[GV_FIT_COLUMNS];
-} columns;
-
-typedef struct {
-    const gv_ngram_fit *fit;
-    int64_t first_column, column_count;
-    float *ngram_vectors;
-} fit_request;
-
-/* Solves for one word's dual variable. `wanted` is its target less its ridge times that variable. */
-GV_INLINE void visit(const int32_t *ids, int64_t count, float ridge, columns *wanted, columns *ngrams) {
-    const float scale = 1 / sqrtf((float)count);
-    columns sum = {{0}}, step;
-    for (int64_t i = 0; i < count; i++)
-        for (int k = 0; k < GV_FIT_COLUMNS; k++) sum.at[k] += ngrams[ids[i]].at[k];
-    for (int k = 0; k < GV_FIT_COLUMNS; k++) {
-        const float change = (wanted->at[k] - scale * sum.at[k]) / (1 + ridge);
-        wanted->at[k] -= ridge * change;
-        step.at[k] = scale * change;
-    }
-    for (int64_t i = 0; i < count; i++)
-        for (int k = 0; k < GV_FIT_COLUMNS; k++) ngrams[ids[i]].at[k] += step.at[k];
-}
-
-static void visit_all(const gv_ngram_fit *fit, columns *wanted, columns *ngrams) {
-    const int32_t *ids = fit->ids, *order = fit->order;
-    const int64_t *bounds = fit->bounds, last = fit->visits - 1;
-    for (int64_t i = 0; i <= last; i++) {
-        /* Each step of the chain from a visit to its n-grams' rows is fetched ahead. */
-        const int32_t word = order[i], next = order[GV_MIN(i + 1, last)], later = order[GV_MIN(i + 3, last)];
-        GV_PREFETCH(bounds + order[GV_MIN(i + 6, last)]);
-        GV_PREFETCH(ids + bounds[later]);
-        GV_PREFETCH(ids + bounds[later + 1]);
-        GV_PREFETCH(wanted + later);
-        for (int64_t j = bounds[next]; j < bounds[next + 1]; j++) GV_PREFETCH(ngrams + ids[j]);
-        const int64_t count = bounds[word + 1] - bounds[word];
-        if (count) visit(ids + bounds[word], count, fit->ridges[word], wanted + word, ngrams);
-    }
-}
-
-static gv_status fit_columns(void *context, int index, int thread) {
-    const fit_request *request = context;
-    const gv_ngram_fit *fit = request->fit;
-    const int64_t offset = (int64_t)index * GV_FIT_COLUMNS, first = request->first_column + offset;
-    const int64_t count = GV_MIN(request->column_count - offset, GV_FIT_COLUMNS);
-    gv_buffer room = {NULL, 0};
-    (void)thread;
-    if (gv_buffer_reserve(&room, (fit->words + fit->ngrams) * (int64_t)sizeof(columns), 0))
-        return GV_NO_MEMORY;
-    columns *wanted = room.data, *ngrams = wanted + fit->words;
-    for (int64_t word = 0; word < fit->words; word++) {
-        const float *vector = fit->vectors + word * fit->dim + first;
-        for (int k = 0; k < count; k++)
-            wanted[word].at[k] = fit->scales[word] * vector[k] - fit->centre[first + k];
-    }
-    visit_all(fit, wanted, ngrams);
-    for (int64_t id = 0; id < fit->ngrams; id++)
-        memcpy(request->ngram_vectors + id * request->column_count + offset, ngrams + id,
-               sizeof(float) * (size_t)count);
-    gv_buffer_free(&room);
-    return GV_OK;
-}
-
-gv_status gv_fit_ngrams(const gv_ngram_fit *fit, int64_t first_column, int64_t column_count, int threads,
-                        float *ngram_vectors) {
-    fit_request request = {fit, first_column, column_count, ngram_vectors};
-    const int jobs = (int)((column_count + GV_FIT_COLUMNS - 1) / GV_FIT_COLUMNS);
-    return gv_parallel_for(fit_columns, &request, jobs, threads);
 }

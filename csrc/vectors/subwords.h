@@ -1,4 +1,4 @@
-/* The character n-grams of words, and the fit of a vector to each. */
+/* The character n-grams of words. */
 #ifndef GV_SUBWORDS_H
 #define GV_SUBWORDS_H
 
@@ -20,27 +20,5 @@ void gv_ngram_keys(const uint32_t *codes, const int64_t *bounds, int64_t count, 
    words among the ids, and the ids unless `ids` is NULL. */
 void gv_fasttext_buckets(const uint8_t *text, const int64_t *bounds, int64_t count, int shortest, int longest,
                          int32_t buckets, int32_t *ids, int64_t *id_bounds);
-
-/* Each job of the fit solves this many columns. It holds as many floats for each n-gram and
-   each word. */
-#define GV_FIT_COLUMNS 16
-
-/* Ridge regression. Word i has the distinct n-grams from ids[bounds[i]] up to ids[bounds[i + 1]],
-   and its prediction is the sum of their vectors over the root of their number. Its target is
-   scales[i] * vectors[i] - centre. The sum to minimise has each word's squared error over
-   ridges[i], and each n-gram's squared length. */
-typedef struct {
-    const int32_t *ids;
-    const int64_t *bounds;
-    const float *vectors, *scales, *centre, *ridges;
-    int64_t words, ngrams, dim;
-    const int32_t *order; /* the word of each visit */
-    int64_t visits;
-} gv_ngram_fit;
-
-/* Writes some columns of the n-grams' vectors, as a matrix of that width. The method is coordinate
-   descent on the dual problem, in which no column depends on another. */
-gv_status gv_fit_ngrams(const gv_ngram_fit *fit, int64_t first_column, int64_t column_count, int threads,
-                        float *ngram_vectors);
 
 #endif

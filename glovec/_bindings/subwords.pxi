@@ -1,20 +1,9 @@
 cdef extern from "vectors/subwords.h" nogil:
     enum:
-        GV_FIT_COLUMNS, GV_MAX_SPELLING, GV_KEYS_PER_CHARACTER
+        GV_MAX_SPELLING, GV_KEYS_PER_CHARACTER
     void gv_ngram_keys(const uint32_t *, const int64_t *, int64_t, uint64_t *, int64_t *)
     void gv_fasttext_buckets(const uint8_t *, const int64_t *, int64_t, int, int, int32_t, int32_t *,
                              int64_t *)
-    ctypedef struct gv_ngram_fit:
-        const int32_t *ids
-        const int64_t *bounds
-        const float *vectors
-        const float *scales
-        const float *centre
-        const float *ridges
-        int64_t words, ngrams, dim
-        const int32_t *order
-        int64_t visits
-    gv_status gv_fit_ngrams(const gv_ngram_fit *, int64_t, int64_t, int, float *)
 
 cdef extern from "vectors/top_k.h" nogil:
     ctypedef struct gv_scored:
@@ -22,7 +11,7 @@ cdef extern from "vectors/top_k.h" nogil:
         int64_t row
     void gv_top_k(const float *, int64_t, int64_t, int64_t, gv_scored *)
 
-FIT_COLUMNS, MAX_SPELLING = GV_FIT_COLUMNS, GV_MAX_SPELLING
+MAX_SPELLING = GV_MAX_SPELLING
 
 
 def top_k(const float[:, ::1] scores, int64_t first_row, int64_t k, gv_scored[:, ::1] best):
@@ -56,21 +45,3 @@ def fasttext_buckets(const uint8_t[::1] text, const int64_t[::1] bounds, int sho
     with nogil:
         gv_fasttext_buckets(&text[0], &bounds[0], count, shortest, longest, buckets, &ids[0], &id_bounds[0])
     return np.asarray(ids), np.asarray(id_bounds)
-
-
-def fit_ngrams(const int32_t[::1] ids, const int64_t[::1] bounds, const float[:, ::1] vectors,
-               const float[::1] scales, const float[::1] centre, const float[::1] ridges,
-               const int32_t[::1] order, int64_t first_column, int threads, float[:, ::1] ngram_vectors):
-    require_bounds(bounds, ids.shape[0], 0)
-    require(bounds.shape[0] - 1 == vectors.shape[0] == scales.shape[0] == ridges.shape[0])
-    require(centre.shape[0] == vectors.shape[1])
-    require(0 <= first_column <= centre.shape[0] - ngram_vectors.shape[1])
-    require(not ids.shape[0] or np.asarray(ids).view(np.uint32).max() < ngram_vectors.shape[0])
-    require(not order.shape[0] or np.asarray(order).view(np.uint32).max() < vectors.shape[0])
-    cdef gv_ngram_fit fit = gv_ngram_fit(
-        &ids[0], &bounds[0], &vectors[0, 0], &scales[0], &centre[0], &ridges[0],
-        vectors.shape[0], ngram_vectors.shape[0], vectors.shape[1], &order[0], order.shape[0])
-    cdef gv_status status
-    with nogil:
-        status = gv_fit_ngrams(&fit, first_column, ngram_vectors.shape[1], threads, &ngram_vectors[0, 0])
-    check(status)

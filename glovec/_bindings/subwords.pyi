@@ -1,6 +1,5 @@
 from glovec._types import Array, Buffer
 
-FIT_COLUMNS: int
 MAX_SPELLING: int
 
 def top_k(scores: Array, first_row: int, k: int, best: Array) -> None: ...
@@ -11,16 +10,3 @@ def fasttext_buckets(
     text: Buffer, bounds: Array, shortest: int, longest: int, buckets: int
 ) -> tuple[Array, Array]:
     """The buckets, and each word's bounds among them."""
-
-def fit_ngrams(
-    ids: Array,
-    bounds: Array,
-    vectors: Array,
-    scales: Array,
-    centre: Array,
-    ridges: Array,
-    order: Array,
-    first_column: int,
-    threads: int,
-    ngram_vectors: Array,
-) -> None: ...

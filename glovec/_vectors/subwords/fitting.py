@@ -14,20 +14,24 @@ from glovec._runtime.storage import MappedFile, Shelf, Stored, write_array
 from glovec._types import Array, PathLike
 from glovec._vectors.contents import Contents, estimated_counts
 from glovec._vectors.nearest import inverse_norms, unit
+from glovec._vectors.ridge import RidgeProblem, visiting_order
 from glovec._vectors.subwords import constants
 from glovec._vectors.subwords.keys import Ragged, bounds_of, keys_of, ngram_ids, ngram_spellings, slices_of
 from glovec._vectors.subwords.tables import NGrams, predictions
 
 
-def add_subwords(contents: Contents, resources: Resources) -> Contents:
+def add_subwords(
+    contents: Contents, resources: Resources, training_words: int = constants.MOST_TRAINING_WORDS
+) -> Contents:
+    """The n-grams are fitted to the first `training_words`."""
     if contents.subwords is not None or not contents.words:
         return contents
     vectors, counts = contents.vectors, estimated_counts(contents)
-    keys, ids = _shared_ngrams(ngram_spellings(contents.words))
-    regression = _Regression(vectors, ids, len(keys), counts)
+    keys, ids = _shared_ngrams(ngram_spellings(contents.words), training_words)
+    regression = _Regression(vectors, ids, len(keys), counts[:training_words])
     kept = constants.MOST_KEPT * _share(counts, constants.HALF_KEPT_COUNT)
     borrowed = regression.trust() * (1 - kept) * (ids.sizes > 0)
-    borrowed[constants.MOST_TRAINING_WORDS :] /= 2  # a training word's prediction is half its own vector
+    borrowed[training_words:] /= 2  # a training word's prediction is half its own vector
     rows, blended = regression.solve(resources)
     scales, centre = regression.scales, regression.centre
     lengths = np.divide(1, scales, out=np.zeros_like(scales), where=scales > 0)
@@ -50,37 +54,33 @@ def _shared_keys(words: list[str]) -> Array:
     return repeats[np.append(True, repeats[1:] != repeats[:-1])[: len(repeats)]]
 
 
-def _shared_ngrams(words: list[str]) -> tuple[Array, Ragged]:
+def _shared_ngrams(words: list[str], training_words: int) -> tuple[Array, Ragged]:
     """The sorted keys of the n-grams that training words share, and every word's places among them."""
-    keys = _shared_keys(words[: constants.MOST_TRAINING_WORDS])
+    keys = _shared_keys(words[:training_words])
     parts = [ngram_ids(keys, words[some]) for some in slices_of(words)]
     sizes = np.concatenate([part.sizes for part in parts])
     return keys, Ragged(np.concatenate([part.values for part in parts]), bounds_of(sizes))
 
 
 class _Regression:
-    """The problem that csrc/vectors/subwords.h describes, for the unit vectors less their centre."""
+    """Predicts the unit vectors, less their centre, from n-grams. `counts` are the training words'."""
 
     def __init__(self, vectors: Array, ids: Ragged, ngrams: int, counts: Array) -> None:
         self.ids, self.scales = ids, inverse_norms(vectors)
         total = sum(unit(vectors[some]).sum(axis=0, dtype=np.float64) for some in slices_of(vectors))
         self.centre = np.asarray(total / len(vectors), np.float32)
-        self._targets = vectors[: constants.MOST_TRAINING_WORDS]
-        self._ridges = constants.RIDGE / _share(counts[: len(self._targets)], constants.HALF_WEIGHT_COUNT)
+        self._targets = vectors[: len(counts)]
+        self._ridges = constants.RIDGE / _share(counts, constants.HALF_WEIGHT_COUNT)
         sharers = np.zeros(ngrams, np.int64)
         np.add.at(sharers, ids.values[: ids.bounds[len(self._targets)]], 1)
         self._boosts = 1 + constants.AFFIX_BOOST * _share(sharers, constants.HALF_BOOST_WORDS)
-        # In one fixed order the descent goes round in circles. RandomState's numbers never change.
-        trained, random = np.flatnonzero(self.scales[: len(self._targets)]), np.random.RandomState(0)
-        passes = [random.permutation(trained) for _ in range(constants.PASSES)]
-        self._order = np.concatenate(passes, dtype=np.int32)
+        self._order = visiting_order(np.flatnonzero(self.scales[: len(counts)]), constants.PASSES)
 
     def _fit(self, columns: range, order: Array, threads: int) -> Array:
-        trained, rows = len(self._targets), np.empty((len(self._boosts), len(columns)), np.float32)
+        trained, rows = len(self._targets), np.zeros((len(self._boosts), len(columns)), np.float32)
         ids, scales = (self.ids.values, self.ids.bounds[: trained + 1]), self.scales[:trained]
-        _core.fit_ngrams(
-            *ids, self._targets, scales, self.centre, self._ridges, order, columns.start, threads, rows
-        )
+        problem = RidgeProblem(*ids, None, self._targets, scales, self.centre, self._ridges)
+        problem.fit(rows, order, threads, columns.start)
         return rows
 
     def trust(self) -> float:
