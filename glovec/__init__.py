@@ -45,6 +45,7 @@ _MODULES = {
     "UnknownWordError": "_text.word_lists",
     "Vocabulary": "_text.vocabulary",
     "WordVectors": "_vectors.word_vectors",
+    "distill": "_distill.distill",
     "evaluate_analogies": "_evaluation.scores",
     "evaluate_sentence_pairs": "_evaluation.scores",
     "evaluate_word_pairs": "_evaluation.scores",
@@ -54,6 +55,7 @@ _MODULES = {
 }
 
 if _typing.TYPE_CHECKING:
+    from glovec._distill.distill import distill as distill
     from glovec._errors import FormatError as FormatError
     from glovec._errors import GlovecWarning as GlovecWarning
     from glovec._errors import NotFittedError as NotFittedError

@@ -3,6 +3,7 @@
 from glovec._bindings.counting import *  # noqa: F403
 from glovec._bindings.matrix import *  # noqa: F403
 from glovec._bindings.numbers import *  # noqa: F403
+from glovec._bindings.pairs import *  # noqa: F403
 from glovec._bindings.phrases import *  # noqa: F403
 from glovec._bindings.ridge import *  # noqa: F403
 from glovec._bindings.search import *  # noqa: F403

@@ -3,13 +3,14 @@
 import functools
 import inspect
 import sys
+from collections.abc import Callable
 from typing import Any, Self
 
 from glovec._errors import NotFittedError
 from glovec._io.forms import with_added_settings
 
 
-def defaults_of(estimator: type) -> dict[str, Any]:
+def defaults_of(estimator: Callable[..., object]) -> dict[str, Any]:
     return {name: p.default for name, p in inspect.signature(estimator).parameters.items()}
 
 

@@ -25,7 +25,8 @@ SAYINGS = [
 
 
 @pytest.fixture
-def user_files(folder):
+def user_files(folder, monkeypatch):
+    monkeypatch.setattr("glovec._text.inspection.FEWEST_TOKENS", 0)
     text = "".join(f"{saying}\n" for saying in np.random.default_rng(0).choice(SAYINGS, 200))
     for name in ("corpus.txt", "notes.txt", "sentences.txt"):
         Path(name).write_text(text)

@@ -19,6 +19,7 @@ COMMANDS = {
     "words": ["similar", "convert", "plot"],
     "evaluate": ["evaluate"],
     "sentences": ["embed", "search"],
+    "distill": ["distill"],
     "index": ["index", "query", "duplicates"],
     "stanford.counting": ["vocab_count", "cooccur"],
     "stanford.shuffle": ["shuffle"],

@@ -22,6 +22,7 @@ KINDS = {
     "glove": Kind(2, "glovec.GloVe.load"),
     "sif": Kind(3, "glovec.SIF.load"),
     "index": Kind(2, "glovec.Index.load"),
+    "teacher": Kind(1, "the checkpoint= of glovec.distill"),
 }
 
 

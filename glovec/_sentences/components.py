@@ -80,11 +80,11 @@ class Projection(NamedTuple):
             rows = rows - np.dot(rows @ self.components.T * self.shares, self.components)
         return (rows - self.centre) @ self.whitening if len(self.whitening) else rows
 
-    def fold(self, vectors: Array, weights: Array) -> Array:
+    def fold(self, vectors: Array, weights: Array, spare_rows: int = 0) -> Array:
         """A table whose plain means are finished sentence vectors, in rows of whole cache lines."""
         size, dim = vectors.shape
-        table = allocate(size * (dim + -dim % 16), np.float32).reshape(size, -1)
+        table = allocate((size + spare_rows) * (dim + -dim % 16), np.float32).reshape(size + spare_rows, -1)
         for start in range(0, len(vectors), ROWS_AT_ONCE):
-            part = slice(start, start + ROWS_AT_ONCE)
+            part = slice(start, min(start + ROWS_AT_ONCE, size))
             table[part, :dim] = self.apply(vectors[part] * weights[part, None])
         return table

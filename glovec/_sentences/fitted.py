@@ -13,6 +13,7 @@ from glovec._runtime.lazy import lazy
 from glovec._runtime.machine import kernel_name
 from glovec._sentences.batches import Batch
 from glovec._sentences.components import USIF_COMPONENTS, Moments, Projection
+from glovec._sentences.pairs import WordPairs
 from glovec._sentences.reading import RowFinder
 from glovec._text.tokenizers import name_of
 from glovec._types import Array
@@ -31,6 +32,8 @@ class Model:
     weights: Array
     moments: Moments
     projection: Projection
+    pairs: WordPairs | None = None
+    agreement: float | None = None  # None unless it was distilled
 
     @lazy
     def reader(self) -> RowFinder:
@@ -43,13 +46,19 @@ class Model:
 
     @lazy
     def _folded(self) -> tuple[Array, Array | None]:
+        if self.pairs is not None:
+            return self.pairs.folded(self.vectors.vectors, self.weights, self.projection), None
         if self.projection.is_identity:
             return self.vectors.vectors, self.weights.astype(np.float32)
         return self.projection.fold(self.vectors.vectors, self.weights), None
 
     @lazy
     def embedder(self) -> _core.Embedder | None:
-        return self.reader.embedder(*self._folded)
+        return self.reader.embedder(*self._folded) if self.pairs is None else None
+
+    @lazy
+    def _pair_finder(self) -> _core.PairFinder | None:
+        return self.pairs and self.pairs.finder(len(self.vectors))
 
     def embed(self, batch: Batch, threads: int, out: Array | None = None) -> Array:
         if out is None:
@@ -57,7 +66,8 @@ class Model:
         spelt = batch.spelt_rows
         if spelt is not None:
             spelt = self.projection.apply(spelt * self.spelt_weight).astype(np.float32)
-        _core.average(kernel_name(), *self._folded, batch.ids, batch.bounds, threads, out, spelt)
+        ids = self._pair_finder.mark(batch.ids, batch.bounds, threads) if self._pair_finder else batch.ids
+        _core.average(kernel_name(), *self._folded, ids, batch.bounds, threads, out, spelt)
         return out
 
     def encode(self, texts: list[str], threads: int) -> Array:
@@ -84,7 +94,7 @@ class Model:
         return model
 
     def with_words(self, kept: Array) -> Self:
-        """The model with only the words that the mask `kept` marks."""
+        """The model with only the words that the mask `kept` marks. It must have no pairs."""
         old = contents_of(self.vectors)
         words = list(itertools.compress(old.words, kept))
         counts = None if old.counts is None else old.counts[kept]
@@ -101,7 +111,9 @@ class Model:
             "total": self.moments.total,
             "gram": self.moments.gram,
         }
-        return settings, tensors | self.projection._asdict()
+        if self.agreement is not None:
+            settings["agreement"] = self.agreement
+        return settings, tensors | self.projection._asdict() | (self.pairs.tensors() if self.pairs else {})
 
     def whole_parts(self) -> Parts:
         (settings, tensors), (own, more) = contents_parts(contents_of(self.vectors)), self.parts()
@@ -129,4 +141,6 @@ class Model:
             array("weights", size),
             Moments(int(settings["sentences"]), array("total", dim), array("gram", dim, dim)),
             Projection(components, array("shares", len(components)), array("centre", dim), whitening),
+            WordPairs.read(form, size, dim),
+            float(settings["agreement"]) if "agreement" in settings else None,
         )

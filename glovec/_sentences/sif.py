@@ -1,7 +1,9 @@
 """The SIF estimator."""
 
+import copy
 import os
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self, TypeVar, overload
 
 import numpy as np
@@ -19,6 +21,7 @@ from glovec._sentences.fitted import Model
 from glovec._sentences.frames import OUTPUTS, as_frame
 from glovec._sentences.match import Match as Match  # old pickles look for it here
 from glovec._sentences.model2vec import export_model2vec
+from glovec._sentences.pairs import WordPairs
 from glovec._sentences.reading import NAMES
 from glovec._sentences.search import nearest_sentences
 from glovec._sentences.weights import (
@@ -40,6 +43,8 @@ from glovec._vectors.word_vectors import WordVectors, vectors_of
 Sentences = str | os.PathLike[str] | Iterable[Document]
 AnySIF = TypeVar("AnySIF", bound="SIF")
 SENTENCES_AT_ONCE = 4096
+# With a suffix or a folder. Other sentences are spared a call to the file system.
+_FILE_NAME = re.compile(r"\.\w+\Z|[/\\]").search
 FITTED_SETTINGS = ("weighting", "a", "components", "whiten", "tokenizer")
 
 
@@ -73,10 +78,11 @@ class SIF(Estimator):
     counts : path, mapping, pandas Series or Vocabulary, optional
         Word counts from any corpus. Without them, frequencies come from the vectors' own counts, or
         else from the words' rank.
-    tokenizer : {"auto", "whitespace", "words", "unicode", "jieba"} or callable
+    tokenizer : {"auto", "whitespace", "words", "unicode", "jieba", "bigrams"} or callable
         How a string is cut. "auto" uses the segmenter that the vectors were trained with, if any.
         Otherwise it reads each stretch between spaces as the longest forms that the vectors know,
-        giving up punctuation first and then capitals.
+        giving up punctuation first and then capitals. "bigrams" is "words", but with each character and
+        each pair of characters where a script has no spaces.
     encoding : str
         The encoding of files of sentences.
     threads : int, optional
@@ -92,6 +98,9 @@ class SIF(Estimator):
         The directions that are removed.
     frequency_source_ : {"counts", "vectors", "rank"}
         Where the words' frequencies came from.
+    agreement_ : float
+        Only after `distill`: the mean cosine with the teacher on texts that were kept out of the fit.
+        A later `fit` keeps it, the rows of word pairs and the weights, while `vectors` is the same.
 
     Examples
     --------
@@ -275,6 +284,13 @@ class SIF(Estimator):
         """Where word frequencies came from: "counts", "vectors" or "rank"."""
         return self._model.source
 
+    @property
+    def agreement_(self) -> float:
+        """After `distill`, the mean cosine with the teacher on texts that were kept out of the fit."""
+        if (agreement := self._model.agreement) is None:
+            raise AttributeError("only a SIF from glovec.distill has agreement_")
+        return agreement
+
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         """The columns' names: "sif0", "sif1" and so on. `input_features` is ignored."""
         return np.array([f"sif{i}" for i in range(self._model.vectors.vector_size)], object)
@@ -297,7 +313,7 @@ class SIF(Estimator):
         native.write_native(path, "sif", *self._model.whole_parts())
 
     @classmethod
-    def load(cls, path: PathLike, *, tokenizer: Tokenizer | None = None) -> Self:
+    def load(cls, path: PathLike, *, tokenizer: Tokenizer | None = None, mmap: bool = True) -> Self:
         """Opens what `save` wrote.
 
         Parameters
@@ -306,6 +322,8 @@ class SIF(Estimator):
             The native file.
         tokenizer : str or callable, optional
             Replaces the saved one. A file cannot hold a callable, so give that again.
+        mmap : bool
+            False reads and checks the whole file now, so that nothing depends on it afterwards.
 
         Raises
         ------
@@ -314,14 +332,15 @@ class SIF(Estimator):
         """
         if tokenizer is not None:
             tokenizers.check_tokenizer(tokenizer, NAMES)
-        with native.read_native(path, "sif") as file:
+        with native.read_native(path, "sif", mmap=mmap) as file:
             return read_sif(file, tokenizer, cls)
 
     def export_model2vec(self, folder: PathLike) -> None:
         """Writes the fitted model for model2vec's `StaticModel` and for sentence-transformers.
 
         The weights, the removal of components, whitening and phrases carry over. Subwords do not, so
-        an unknown word counts for nothing there. Neither library is needed to export.
+        an unknown word counts for nothing there. Nor do a distilled model's rows for word pairs,
+        which gives a warning. Neither library is needed to export.
 
         Parameters
         ----------
@@ -334,6 +353,11 @@ class SIF(Estimator):
         ValueError
             If sentences are cut by "unicode", "jieba" or a callable, which those libraries lack.
         """
+        if self._model.pairs is not None:
+            warn(
+                "model2vec has no rows for word pairs, so the export agrees less with the teacher than this "
+                "SIF does; distill with pairs=False (--no-pairs) to fit the words without them"
+            )
         export_model2vec(self._model, folder)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -349,6 +373,13 @@ class SIF(Estimator):
         if not form.is_empty:
             self._fitted = read_model(form, form.objects["vectors"])
             self._fitted.settings["tokenizer"] = form.objects["tokenizer"]
+
+    @property
+    def __sklearn_clone__(self) -> Callable[[], Self]:
+        """What a teacher taught cannot be fitted again, so it is kept. Any other SIF is cloned as usual."""
+        if self._fitted is None or self._fitted.agreement is None:
+            raise AttributeError("__sklearn_clone__")
+        return lambda: copy.copy(self)
 
     def __sklearn_is_fitted__(self) -> bool:
         learns = self.components or self.whiten or self.weighting in LEARNED_WEIGHTINGS
@@ -381,7 +412,12 @@ class SIF(Estimator):
         shares, source = frequencies(vectors, None if self.counts is None else counts_by_word(self.counts))
         settings = {name: getattr(self, name) for name in FITTED_SETTINGS}
         weights = np.ones(len(shares))
-        return Model(settings, vectors, shares, source, weights, Moments.empty(dim), Projection.identity(dim))
+        blank = Model(
+            settings, vectors, shares, source, weights, Moments.empty(dim), Projection.identity(dim)
+        )
+        if (earlier := self._fitted) and earlier.agreement is not None and earlier.vectors is vectors:
+            blank.weights, blank.pairs, blank.agreement = earlier.weights, earlier.pairs, earlier.agreement
+        return blank
 
     def _start_fit(self, sentences: Sentences) -> tuple[Model, Reader]:
         _warn_if_file_name(sentences)
@@ -402,7 +438,8 @@ class SIF(Estimator):
         return spool
 
     def _learn(self, blank: Model, batches: Iterable[Batch]) -> None:
-        blank.weights = word_weights(self.weighting, self.a, blank.shares, batches)
+        if blank.agreement is None or self.weighting != "tfidf":  # distilled rows suit their own weights
+            blank.weights = word_weights(self.weighting, self.a, blank.shares, batches)
         self._fitted = blank.extended(batches, resolve_threads(self.threads))
 
     def _read(self, model: Model, source: Reader, size: int | None = None) -> Iterator[Batch]:
@@ -417,6 +454,8 @@ class SIF(Estimator):
 
     def _embed(self, sentences: Sentences) -> Array:
         model = self._model
+        if isinstance(sentences, str) and _FILE_NAME(sentences):
+            _warn_if_file_name(sentences)
         only = sentences[0] if isinstance(sentences, list) and len(sentences) == 1 else sentences
         if isinstance(only, str) and model.embedder and (row := model.embedder.embed(only)) is not None:
             return row
@@ -445,7 +484,6 @@ class SIF(Estimator):
 
 
 def _warn_if_file_name(sentences: Any) -> None:
-    """For the calls where one sentence is of no use."""
     if isinstance(sentences, str) and os.path.isfile(sentences):
         warn(f"a str is one sentence; to read the file {sentences!r}, give Path({sentences!r})")
 
@@ -476,6 +514,18 @@ def read_sif(form: Form, tokenizer: Tokenizer | None, cls: type[AnySIF]) -> AnyS
     if model.source == "counts":
         sif.counts = counts_giving(model.shares, model.vectors)  # for the next fit
     sif._fitted = model
+    return sif
+
+
+def distilled_sif(
+    vectors: WordVectors, weights: Array, pairs: WordPairs | None, agreement: float, threads: int | None
+) -> SIF:
+    """The `weights` are inverse document frequencies."""
+    sif = SIF(
+        vectors, weighting="tfidf", components=0, tokenizer=vectors.tokenizer or "auto", threads=threads
+    )
+    sif._fitted = model = sif._blank(vectors)
+    model.weights, model.pairs, model.agreement = weights, pairs, agreement
     return sif
 
 

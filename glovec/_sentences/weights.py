@@ -69,11 +69,16 @@ def _usif(shares: Array, batches: Iterable[Batch]) -> Array:
 
 
 def _idf(size: int, batches: Iterable[Batch]) -> Array:
-    """Each sentence is a document; smoothed as in scikit-learn."""
+    """Each sentence is a document."""
     containing, sentences = np.zeros(size, np.int64), 0
     for batch in batches:
         pairs = np.repeat(np.arange(batch.size), batch.lengths) * size + batch.ids
         pairs = np.sort(pairs[batch.ids < size])
         np.add.at(containing, pairs[np.diff(pairs, prepend=-1) > 0] % size, 1)
         sentences += batch.size
-    return np.log((1 + sentences) / (1 + containing)) + 1
+    return inverse_document_frequencies(containing, sentences)
+
+
+def inverse_document_frequencies(document_frequencies: Array, documents: int) -> Array:
+    """Smoothed as in scikit-learn."""
+    return np.log((1 + documents) / (1 + document_frequencies)) + 1

@@ -291,3 +291,10 @@ def test_a_files_name_in_place_of_sentences_warns(vectors, corpus):
         with pytest.warns(GlovecWarning) as caught:
             call(str(corpus))
         assert "give Path(" in str(caught[0].message)
+
+
+def test_a_file_name_that_is_embedded_gives_a_warning(folder, english):
+    Path("sentences.txt").write_text("the cat\n")
+    sif = glovec.SIF(english, components=0)
+    with pytest.warns(glovec.GlovecWarning, match=r"give Path\('sentences.txt'\)"):
+        assert len(sif.transform("sentences.txt")) == 1

@@ -1,0 +1,194 @@
+import copy
+import itertools
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import DATA, run
+from teachers import WIDTH, Teacher, cosines, secret, teach
+
+import glovec
+from glovec._sentences.sif import model_of
+from glovec._vectors.ridge import RidgeProblem, visiting_order
+
+
+def test_the_solver_finds_the_ridge_solution_nearest_its_start(rng):
+    dense = rng.random((40, 25)) * (rng.random((40, 25)) < 0.3) + np.eye(40, 25)[np.arange(40) % 25]
+    dense /= np.linalg.norm(dense, axis=1, keepdims=True)
+    targets, start = (
+        rng.normal(size=(40, 19)).astype(np.float32),
+        rng.normal(size=(25, 19)).astype(np.float32),
+    )
+    ids, bounds = np.nonzero(dense)[1].astype(np.int32), np.r_[0, np.count_nonzero(dense, axis=1).cumsum()]
+    ones, rows = np.ones(40, np.float32), start.copy()
+    values, centre = dense[dense > 0].astype(np.float32), np.zeros(19, np.float32)
+    problem = RidgeProblem(ids, bounds.astype(np.int64), values, targets, ones, centre, ones / 4)
+    problem.fit(rows, visiting_order(np.arange(40), 80), 2)
+    change = np.linalg.solve(dense.T @ dense + np.eye(25) / 4, dense.T @ (targets - dense @ start))
+    np.testing.assert_allclose(rows, start + change, atol=1e-4)
+
+
+def test_new_texts_and_words_land_where_the_teacher_puts_them(student, new_texts):
+    found = cosines(student.transform(new_texts), teach(new_texts))
+    assert found.mean() > 0.97
+    assert student.agreement_ == pytest.approx(found.mean(), abs=0.02)
+    words = student.vectors_.index_to_key[:40]
+    assert cosines(student.vectors_[words], np.array(list(map(secret, words)))).mean() > 0.95
+
+
+def test_a_text_is_the_weighted_mean_of_its_words_and_pairs(student, new_texts):
+    pairs, words = model_of(student).pairs, student.vectors_.index_to_key
+    by_words = {(words[a], words[b]): row for (a, b), row in zip(*pairs, strict=True)}
+    texts = [*new_texts[:40], "c0 t1w0x c0 c1"]
+    for text, row in zip(texts, student.transform(texts), strict=True):
+        explained = student.explain(text)
+        assert [word for word, _ in explained] == text.split()
+        total = sum(weight * student.vectors_[word] for word, weight in explained)
+        total += sum(by_words.get(pair, 0) for pair in itertools.pairwise(text.split()))
+        np.testing.assert_allclose(row, total / len(explained), atol=1e-5)
+        np.testing.assert_array_equal(student.transform(text)[0], row)
+
+
+def test_pairs_learn_what_words_alone_cannot():
+    texts = [
+        f"{first} {second} n{n}" for n in range(40) for first, second in itertools.permutations("abc", 2)
+    ]
+
+    def by_order(texts):
+        return teach([text[0] + text[2] for text in texts])
+
+    with_pairs = glovec.distill(texts, by_order)
+    assert with_pairs.agreement_ > 0.95
+    assert with_pairs.similarity("a b", "b a") < 0.5
+    with pytest.warns(glovec.GlovecWarning, match="agreement"):
+        assert glovec.distill(texts, by_order, pairs=False).similarity("a b", "b a") == pytest.approx(1)
+
+
+def test_words_that_the_teacher_never_saw_get_rows_from_the_other_documents(lines):
+    """The words are renamed, so that spelling cannot tell their topics."""
+    plain = sorted({word for line in lines for word in line.split()})
+    names = dict(zip(plain, map("w{}".format, np.random.default_rng(0).permutation(len(plain))), strict=True))
+    back, seen = {name: word for word, name in names.items()}, set()
+
+    def teacher(texts):
+        seen.update(*map(str.split, texts))
+        return teach([" ".join(map(back.get, text.split())) for text in texts])
+
+    sif = glovec.distill([" ".join(map(names.get, line.split())) for line in lines], teacher, sample=60)
+    unseen = [name for name, word in back.items() if name not in seen and word[0] == "t"]
+    assert len(unseen) > 50
+    assert cosines(sif.vectors_[unseen], np.array([secret(back[name]) for name in unseen])).mean() > 0.4
+
+
+def test_init_brings_its_words_and_unknown_words_come_from_spelling(texts, small_vectors):
+    twin = small_vectors["t2w0"]
+    init = glovec.WordVectors([*small_vectors, "stranger"], np.vstack([small_vectors.vectors, twin]))
+    sif = glovec.distill(texts, teach, init=init)
+    assert sif.vectors_.most_similar("stranger")[0][0].startswith("t2")
+    assert "t3w11x" not in sif.vectors_ and cosines(sif.transform("t3w11x"), teach(["t3w11"])) > 0.5
+
+
+def test_every_kind_of_teacher_and_source_gives_the_same_bits(folder, student, texts, new_texts):
+    np.save("rows.npy", teach(texts))
+    Path("texts.txt").write_text("\n".join(texts), "utf-8")
+    for documents, teacher, settings in [
+        (iter(texts), Teacher(), {"threads": 1}),
+        ("texts.txt", "rows.npy", {"threads": 3, "memory": "4MB"}),
+        ([text.split() for text in texts], teach(texts).tolist(), {}),
+    ]:
+        sif = glovec.distill(documents, teacher, **settings)
+        assert sif.agreement_ == student.agreement_
+        np.testing.assert_array_equal(sif.transform(new_texts), student.transform(new_texts))
+
+
+def test_a_script_without_spaces(rng):
+    words = ["北京", "天气", "喜欢", "银行", "信用卡", "退款", "手机", "电脑", "学生", "老师"]
+    tokens = {"".join(chosen): " ".join(chosen) for chosen in rng.choice(words, (200, 4))}
+    sif = glovec.distill(list(tokens), lambda texts: teach([tokens[text] for text in texts]))
+    assert cosines(sif.transform("银行退款"), teach(["银行 退款"])) > 0.95
+
+
+def test_documents_of_one_word_each_need_init(small_vectors):
+    tags = [f"t{topic}w{n}" for topic in range(3) for n in range(40)]
+    with pytest.raises(ValueError, match="one token a line"):
+        glovec.distill(tags, teach)
+    assert cosines(glovec.distill(tags, teach, init=small_vectors).transform(tags), teach(tags)).min() > 0.9
+
+
+def test_shorter_rows_keep_the_teachers_cosines(texts, new_texts, small_vectors):
+    def wide(texts):
+        return np.tile(teach(texts), 3)
+
+    sif = glovec.distill(texts, wide, dim=WIDTH, init=small_vectors)
+    ours, theirs = sif.transform(new_texts), wide(new_texts)
+    assert ours.shape == (200, WIDTH)
+    assert np.abs(cosines(ours[1:], ours[:-1]) - cosines(theirs[1:], theirs[:-1])).mean() < 0.06
+    with pytest.raises(ValueError, match="dim must be at most the teacher's 24"):
+        glovec.distill(texts, teach(texts), dim=25, init=small_vectors)
+
+
+def test_it_is_stored_copied_and_fitted_again_whole(folder, student, texts, new_texts):
+    from sklearn.base import clone
+
+    student.save("model.safetensors")
+    loaded = [glovec.SIF.load("model.safetensors", mmap=mmap) for mmap in (True, False)]
+    for same in (
+        *loaded,
+        pickle.loads(pickle.dumps(student)),
+        copy.deepcopy(student),
+        clone(student).fit(texts[:50]),
+    ):
+        assert same.agreement_ == student.agreement_
+        np.testing.assert_array_equal(same.transform(new_texts), student.transform(new_texts))
+    assert not hasattr(glovec.SIF(student.vectors_).fit(texts), "agreement_")
+
+
+def test_the_stored_files_of_this_format_open(folder):
+    stored = DATA / "version3"
+    texts = (stored / "distilled.txt").read_text("utf-8").splitlines()
+    for sif in (
+        glovec.SIF.load(stored / "sif.safetensors"),
+        pickle.loads((stored / "sif.pickle").read_bytes()),
+    ):
+        assert sif.agreement_ > 0.9 and model_of(sif).pairs is not None
+        np.testing.assert_allclose(sif.transform(texts), np.load(stored / "sif_rows.npy"), atol=1e-5)
+    Path("rows.safetensors").write_bytes((stored / "teacher.safetensors").read_bytes())
+    glovec.distill(texts, teacher := Teacher(), checkpoint="rows.safetensors")
+    assert len(teacher.seen) == 1
+
+
+def test_it_serves_an_index_gensim_and_model2vec(folder, student, texts, small_vectors):
+    from model2vec import StaticModel
+
+    longest = max(texts, key=len)
+    assert glovec.Index.build(texts, student).search(longest)[0].sentence == longest
+    with pytest.warns(glovec.GlovecWarning, match="pairs=False"):
+        student.export_model2vec("with")
+    plain = glovec.distill(texts, teach, pairs=False, init=small_vectors)
+    plain.export_model2vec("without")
+    np.testing.assert_allclose(
+        StaticModel.from_pretrained("without").encode(texts), plain.transform(texts), atol=1e-5
+    )
+
+    from gensim.models import KeyedVectors
+
+    student.vectors_.save("words.bin")
+    read = KeyedVectors.load_word2vec_format("words.bin", binary=True)
+    np.testing.assert_array_equal(read.vectors, student.vectors_.vectors)
+
+
+def test_rows_in_the_wrong_order_give_a_warning(texts, small_vectors, rng):
+    for rows in teach(texts), teach(texts) + 100:  # some teachers' rows all point nearly one way
+        with pytest.warns(glovec.GlovecWarning, match="agreement with the teacher is low"):
+            glovec.distill(texts, rng.permutation(rows), init=small_vectors)
+
+
+def test_the_command(folder, student, texts):
+    Path("tickets.csv").write_text("id,text\n" + "".join(f"{n},{t}\n" for n, t in enumerate(texts)), "utf-8")
+    np.save("rows.npy", teach(texts))
+    arguments = "distill", "tickets.csv", "--column", "text", "--teacher", "rows.npy"
+    assert f"{student.agreement_:.3f}" in run(*arguments, "-o", "m.safetensors").stderr.decode()
+    run("embed", "m.safetensors", "tickets.csv", "--column", "text", "-o", "ours.npy")
+    np.testing.assert_array_equal(np.load("ours.npy"), student.transform(texts))
+    assert b"is the teacher's rows" in run(*arguments, "-o", "rows.npy", status=1).stderr
