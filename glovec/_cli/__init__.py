@@ -1,5 +1,6 @@
 """The glovec command."""
 
+import gc
 import importlib
 import signal
 import sys
@@ -78,6 +79,8 @@ def _describe(error: Exception) -> str:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:  # the collector would spend a tenth of a short job on imports
+        gc.set_threshold(100_000)
     prepare_streams()
     # As an exception, so that half-written files are removed.
     handler = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
@@ -98,4 +101,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
         signal.signal(signal.SIGTERM, handler)
         with suppress(OSError):
             flush_output()
+        if arguments is None:
+            gc.freeze()  # spares the collection at exit
     return 0
