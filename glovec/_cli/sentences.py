@@ -86,9 +86,10 @@ def _model_file(options: Options) -> Files:
 def read_sif(options: Options) -> SIF:
     """A saved SIF, fitted, or a new one on word vectors."""
     settings = given_settings(options, SETTINGS) | {"encoding": options.encoding}
+    mmap = not getattr(options, "save_model", None)  # damage must not be saved under fresh checksums
     if native.kind_of(options.vectors) != "sif":
-        return SIF(read_vectors(options, with_counts=False), counts=options.counts, **settings)
-    sif = SIF.load(options.vectors, tokenizer=settings.pop("tokenizer", None))
+        return SIF(read_vectors(options, with_counts=False, mmap=mmap), counts=options.counts, **settings)
+    sif = SIF.load(options.vectors, tokenizer=settings.pop("tokenizer", None), mmap=mmap)
     if options.counts or options.limit or options.phrases or set(settings) - {"threads", "encoding"}:
         raise ValueError(
             f"{options.vectors} is a fitted SIF, whose settings cannot be changed; give word vectors"

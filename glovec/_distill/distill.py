@@ -109,7 +109,7 @@ def distill(
         init = load_vectors(init)
     if not isinstance(init, WordVectors | None):
         raise TypeError(f"init must be WordVectors or a path, not {type(init).__name__}")
-    stream = sampler.watch(reader_of(documents))
+    stream = sampler.watch(reader_of(documents).within(resources.memory))
     source = teacher_of(teacher, checkpoint)
 
     if tokenizer == "auto":

@@ -13,10 +13,9 @@ from glovec._sentences.pairs import WordPairs
 from glovec._types import Array
 from glovec._vectors.contents import Contents
 from glovec._vectors.nearest import cosines, unit
+from glovec._vectors.products import cross_products, product
 from glovec._vectors.ridge import RidgeProblem, visiting_order
 from glovec._vectors.subwords.fitting import add_subwords
-
-ROWS_IN_CACHE = 512
 
 
 class Student(NamedTuple):
@@ -55,8 +54,8 @@ def fit_student(prior: Contents, features: Features, targets: Array, resources: 
 
 def shortened(rows: Array, dim: int, threads: int) -> Array:
     """The rows along their `dim` main directions. They are not centred, which would change their cosines."""
-    _, directions = np.linalg.eigh(_cross_products(rows, rows, threads))
-    return unit(_product(rows, directions[:, ::-1][:, :dim], threads))
+    _, directions = np.linalg.eigh(cross_products(rows, rows, threads))
+    return unit(product(rows, directions[:, ::-1][:, :dim], threads))
 
 
 def _mapped_prior(vectors: Array, features: Features, targets: Array, taught: Array, threads: int) -> Array:
@@ -67,8 +66,8 @@ def _mapped_prior(vectors: Array, features: Features, targets: Array, taught: Ar
     inputs /= np.sqrt(np.einsum("ij,ij->i", inputs, inputs)).sum(dtype=np.float64) / words or 1
     inputs[:words, dim] = constants.PRIOR_BIAS
     sums = _sums(inputs, features, threads)[taught]
-    gram = _cross_products(sums, sums, threads) + constants.PRIOR_RIDGE * np.eye(dim + 1)
-    return _product(inputs, np.linalg.solve(gram, _cross_products(sums, targets[taught], threads)), threads)
+    gram = cross_products(sums, sums, threads) + constants.PRIOR_RIDGE * np.eye(dim + 1)
+    return product(inputs, np.linalg.solve(gram, cross_products(sums, targets[taught], threads)), threads)
 
 
 def _sums(table: Array, features: Features, threads: int) -> Array:
@@ -78,18 +77,3 @@ def _sums(table: Array, features: Features, threads: int) -> Array:
     _core.average(kernel_name(), table, weights, *features.occurrences, threads, sums)
     sums *= (features.occurrences.sizes * features.scales)[:, None]
     return sums
-
-
-def _cross_products(left: Array, right: Array, threads: int) -> Array:
-    total = np.zeros((left.shape[1], right.shape[1]))
-    for start in range(0, len(left), ROWS_IN_CACHE):
-        total += _product(
-            left[start : start + ROWS_IN_CACHE].T, right[start : start + ROWS_IN_CACHE], threads
-        )
-    return total
-
-
-def _product(left: Array, right: Array, threads: int) -> Array:
-    return _core.multiply(
-        kernel_name(), *(np.ascontiguousarray(m, np.float32) for m in (left, right)), threads
-    )

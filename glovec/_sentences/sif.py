@@ -255,7 +255,9 @@ class SIF(Estimator):
         [('Paris', 1.0), ('wo', 1.0), ("n't", 1.0)]
         """
         model = self._model
-        batch = model.reader.read([sentence if isinstance(sentence, str) else as_tokens(sentence)], 1)
+        batch = model.reader.read(
+            list(sentences_of(sentence)) if isinstance(sentence, str) else [as_tokens(sentence)], 1
+        )
         words, size = model.vectors.index_to_key, len(model.vectors)
         return [
             (words[id], float(model.weights[id]))

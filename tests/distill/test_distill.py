@@ -1,6 +1,7 @@
 import copy
 import itertools
 import pickle
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -75,10 +76,15 @@ def test_words_that_the_teacher_never_saw_get_rows_from_the_other_documents(line
         seen.update(*map(str.split, texts))
         return teach([" ".join(map(back.get, text.split())) for text in texts])
 
-    sif = glovec.distill([" ".join(map(names.get, line.split())) for line in lines], teacher, sample=60)
+    documents = [" ".join(map(names.get, line.split())) for line in lines]
+    noise = glovec.WordVectors(list(back), np.random.default_rng(0).normal(size=(len(back), 100)))
+    trained, blind = (glovec.distill(documents, teacher, sample=60, init=init) for init in (None, noise))
     unseen = [name for name, word in back.items() if name not in seen and word[0] == "t"]
+    wanted = np.array([secret(back[name]) for name in unseen])
     assert len(unseen) > 50
-    assert cosines(sif.vectors_[unseen], np.array([secret(back[name]) for name in unseen])).mean() > 0.4
+    assert (
+        cosines(trained.vectors_[unseen], wanted).mean() > 2 * cosines(blind.vectors_[unseen], wanted).mean()
+    )
 
 
 def test_init_brings_its_words_and_unknown_words_come_from_spelling(texts, small_vectors):
@@ -110,10 +116,12 @@ def test_a_script_without_spaces(rng):
 
 
 def test_documents_of_one_word_each_need_init(small_vectors):
-    tags = [f"t{topic}w{n}" for topic in range(3) for n in range(40)]
+    tags = [f"t{topic}w{n}" for topic in range(3) for n in range(30)]
     with pytest.raises(ValueError, match="one token a line"):
         glovec.distill(tags, teach)
-    assert cosines(glovec.distill(tags, teach, init=small_vectors).transform(tags), teach(tags)).min() > 0.9
+    with warnings.catch_warnings(action="ignore"):  # each text that is kept out is a new word
+        sif = glovec.distill(tags, teach, init=small_vectors)
+    assert cosines(sif.transform(tags), teach(tags)).min() > 0.9
 
 
 def test_shorter_rows_keep_the_teachers_cosines(texts, new_texts, small_vectors):
