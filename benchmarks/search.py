@@ -31,8 +31,9 @@ def median_milliseconds(systems: dict[str, Callable[[str], Any]], queries: list[
 
 
 def time_queries(corpus: Path, path: Path) -> None:
-    """A query is eight words in a row from a line. bm25s drops English stop words, as by default."""
+    """A query is eight words in a row from a line. bm25s stems, and drops English stop words."""
     import bm25s
+    import Stemmer
     from search_quality import misspelt
 
     import glovec
@@ -41,11 +42,12 @@ def time_queries(corpus: Path, path: Path) -> None:
     chosen = [line.split() for line in rng.sample([line for line in lines if line.count(" ") > 20], QUERIES)]
     queries = [" ".join(words[10 : 10 + QUERY_WORDS]) for words in chosen]
     index, peer = glovec.Index.load(path, threads=2), bm25s.BM25()
-    indexing, _ = timed(lambda: peer.index(bm25s.tokenize(lines, show_progress=False), show_progress=False))
+    settings = {"stemmer": Stemmer.Stemmer("english"), "show_progress": False}
+    indexing, _ = timed(lambda: peer.index(bm25s.tokenize(lines, **settings), show_progress=False))
     rows = np.random.default_rng(0).standard_normal((len(lines), DIM), np.float32)
 
     def with_bm25s(query: str) -> None:
-        tokens = bm25s.tokenize(query, return_ids=False, show_progress=False)
+        tokens = bm25s.tokenize(query, return_ids=False, **settings)
         peer.retrieve(tokens, k=TOPN, show_progress=False)
         rows @ rows[0]
 

@@ -25,18 +25,10 @@ cdef extern from "search/search.h" nogil:
 cdef extern from "search/compounds.h" nogil:
     int64_t gv_compounds(const gv_letters *, const uint8_t *, int64_t, uint8_t *)
 
-cdef extern from "search/overlaps.h" nogil:
-    ctypedef struct gv_comparison:
-        const uint8_t *query
-        const uint8_t *documents
-        int64_t query_length, documents_length, count
-        int gram_size, stem_letters, window
-    ctypedef struct gv_overlaps:
-        int32_t *grams
-        int32_t *pairs
-        int32_t *lengths
-        int64_t gram_columns, pair_columns
-    gv_status gv_count_overlaps(const gv_comparison *, const gv_overlaps *)
+cdef extern from "search/ngrams.h" nogil:
+    enum:
+        GV_MAX_GRAM_SIZE
+    gv_status gv_count_query_ngrams(const uint8_t *, int64_t, int, int64_t, int64_t, int32_t *, int32_t *)
 
 ZERO_CODE = GV_ZERO_CODE
 
@@ -82,19 +74,14 @@ def compounds(const uint8_t[::1] text, const uint32_t[::1] letters):
     return (<char *>&out[0])[:length].decode("utf-8")
 
 
-def count_overlaps(bytes query, const uint8_t[::1] documents, int64_t count, int gram_size, int stem_letters,
-                   int window):
-    require(1 <= gram_size <= 4 and window > 0)
-    cdef int64_t words = len(query.split())
-    result = (np.zeros((count, len(query.decode()) + 1), np.int32), np.zeros((count, words + 1), np.int32),
-              np.zeros(count, np.int32))
-    cdef int32_t[:, ::1] grams = result[0], pairs = result[1]
-    cdef int32_t[::1] lengths = result[2]
-    cdef gv_comparison comparison = gv_comparison(
-        query, &documents[0], len(query), documents.shape[0], count, gram_size, stem_letters, window)
-    cdef gv_overlaps counts = gv_overlaps(&grams[0, 0], &pairs[0, 0], &lengths[0], grams.shape[1], pairs.shape[1])
+def count_query_ngrams(const uint8_t[::1] text, int size, int64_t documents, int64_t columns):
+    require(1 <= size <= GV_MAX_GRAM_SIZE)
+    result = np.zeros((documents, columns), np.int32), np.zeros(documents, np.int32)
+    cdef int32_t[:, ::1] counts = result[0]
+    cdef int32_t[::1] lengths = result[1]
     cdef gv_status status
     with nogil:
-        status = gv_count_overlaps(&comparison, &counts)
+        status = gv_count_query_ngrams(
+            &text[0], text.shape[0], size, documents, columns, &counts[0, 0], &lengths[0])
     check(status)
-    return result[0], result[1][:, :max(words - 1, 0)], result[2]
+    return result

@@ -22,7 +22,5 @@ def bm25(
 def compounds(text: Buffer, letters: Array) -> str:
     """For each line of the text, a line with its compounds."""
 
-def count_overlaps(
-    query: bytes, documents: Buffer, count: int, gram_size: int, stem_letters: int, window: int
-) -> tuple[Array, Array, Array]:
-    """For each document: its counts of the query's n-grams, those of the query's pairs, and its length."""
+def count_query_ngrams(text: Buffer, size: int, documents: int, columns: int) -> tuple[Array, Array]:
+    """The first line is the query. Gives each later line's counts of its n-grams, and each one's length."""

@@ -22,6 +22,7 @@ from glovec._search.explanations import Explanation
 from glovec._search.index import Index, open_without_model, respellings
 from glovec._search.reading import as_text
 from glovec._search.updating import update
+from glovec._sentences.encoders import load_encoder
 from glovec._sentences.match import Match
 from glovec._sentences.sif import SIF
 from glovec._text.documents import named_reader
@@ -40,6 +41,7 @@ def add_commands(commands: Any) -> None:
         metavar="FILE",
         help="word vectors or a saved SIF, to use instead of training on the documents",
     )
+    _add_encoder(parser, "to use instead of training")
     parser.add_argument(
         "--update",
         action="store_true",
@@ -74,6 +76,7 @@ def add_commands(commands: Any) -> None:
     )
     parser.add_argument("--no-typos", action="store_true", help="take each word as it is typed")
     parser.add_argument("--explain", action="store_true", help="show each match's confidence, and its terms")
+    _add_encoder(parser, "if the index was built with one")
     add_text_flags(parser)
 
     parser = add_command(commands, "duplicates", duplicates)
@@ -88,12 +91,20 @@ def add_index(parser: Parser, result: str) -> None:
     parser.add_argument("--json", action="store_true", help=f"print a line of JSON for each {result}")
 
 
+def _add_encoder(parser: Parser, text: str) -> None:
+    parser.add_argument(
+        "--encoder", metavar="NAME", help=f"a model of sentence-transformers, or its folder, {text}"
+    )
+
+
 def index(options: Options) -> None:
     """make a file in which documents can be searched"""
+    if options.vectors and options.encoder:
+        raise UsageError("give --vectors or --encoder, not both; see glovec index --help")
     native.check_path(options.output)
     documents, model = (
         read_texts(options, options.documents),
-        None,
+        options.encoder and load_encoder(options.encoder),
     )
     if options.update and os.path.exists(options.output):
         # Unmapped, all of it is checked, so that damage does not get a fresh checksum.
@@ -162,7 +173,7 @@ def query(options: Options) -> None:
     """list the documents of an index that best match each query"""
     if not options.typed and not options.queries:
         raise UsageError("give a QUERY, or a file of them with --queries; see glovec query --help")
-    opened = Index.load(options.index, model=None)
+    opened = Index.load(options.index, model=options.encoder and load_encoder(options.encoder))
     among, typos = options.among and _ids_in(options.among), not options.no_typos
     for group in _groups_of_queries(options):
         found = opened.search(

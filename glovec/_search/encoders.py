@@ -5,13 +5,13 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from glovec._errors import shorten
 from glovec._io.forms import Form, Parts
 from glovec._runtime.resources import Resources
 from glovec._search import tuning
 from glovec._search.postings import Postings
 from glovec._search.strings import Strings
 from glovec._search.training import TOKENIZER, fitted_sif, trained_sif
+from glovec._sentences.encoders import as_rows
 from glovec._sentences.sif import SIF, model_of, read_sif
 from glovec._text.tokenizers import for_pickle
 from glovec._types import Array, Tokenizer
@@ -69,7 +69,7 @@ class SIFEncoder:
     def __init__(self, sif: SIF, is_trained: bool) -> None:
         self.model, self._fitted, self._is_trained = sif, model_of(sif), is_trained
         self.dim, self.weight = self._fitted.vectors.vector_size, tuning.SIF_WEIGHT
-        if hasattr(sif, "agreement_"):
+        if self._fitted.agreement is not None:
             self.weight = tuning.DISTILLED_WEIGHT
         elif (
             self._fitted.settings["tokenizer"] == TOKENIZER
@@ -144,14 +144,7 @@ class OutsideEncoder:
 
 
 def _rows_from(model: Any, method: str, texts: list[str]) -> Array:
-    rows = np.asarray(getattr(model, method, model.encode)(texts), np.float32)
-    if rows.ndim != 2 or len(rows) != len(texts) or not rows.shape[1]:
-        raise ValueError(
-            f"the model must give a row for each of {len(texts):,} texts, not the shape {rows.shape}"
-        )
-    if not (is_finite := np.isfinite(rows).all(axis=1)).all():
-        raise ValueError(f"the model gives nan or inf for {shorten(texts[is_finite.argmin()])}")
-    return rows
+    return as_rows(getattr(model, method, model.encode)(texts), len(texts), "the model")
 
 
 def can_encode(model: object) -> bool:

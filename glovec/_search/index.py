@@ -249,8 +249,8 @@ class Index:
         among : iterable of ids, optional
             Only documents with these ids can match. Choose them from your own table of their attributes.
         min_confidence : float
-            From 0 to 1. Matches whose `confidence` is lower are left out. At 0.3, most queries on a
-            subject that the documents do not cover have no matches.
+            From 0 to 1. Matches whose `confidence` is lower are left out. Start from 0.3 to turn away
+            queries on subjects that the documents do not cover.
         typos : bool
             False takes each word as it is typed. Its other forms, with or without accents, still match.
 

@@ -29,7 +29,7 @@ class Clause(NamedTuple):
 class QueryWord(NamedTuple):
     clauses: list[Clause]
     spelling: str  # as the documents have it, which is the one that a SIF may know
-    is_respelt: bool = False
+    trust: float = 1  # under 1 if it was respelt
 
     @property
     def weight(self) -> float:
@@ -45,7 +45,7 @@ class ParsedQuery(NamedTuple):
 
     @property
     def respelt(self) -> dict[str, str]:
-        return {typed: word.spelling for typed, word in self.words.items() if word.is_respelt}
+        return {typed: word.spelling for typed, word in self.words.items() if word.trust < 1}
 
 
 class QueryParser:
@@ -84,13 +84,13 @@ class QueryParser:
     def _evidence(self, words: dict[str, QueryWord], times: dict[str, int], halves: set[str]) -> float:
         """The weight that can be matched, over the root of the whole, in units of the rarest word's.
 
-        A word that the documents lack counts as the rarest, since it is what sets a stranger's query apart.
+        An unknown or guessed word counts as the rarest, since it is what sets a stranger's query apart.
         """
         rarest, matched, whole = self._idf(1), 0.0, 0.0
         for typed, word in words.items():
             weight = rarest * tuning.JOINED_WEIGHT if typed in halves and not word.clauses else word.weight
-            matched += times[typed] * weight * (tuning.GUESS_TRUST if word.is_respelt else 1)
-            whole += times[typed] * (weight if weight and not word.is_respelt else rarest)
+            matched += times[typed] * weight * word.trust
+            whole += times[typed] * (weight if weight and word.trust > tuning.GUESS_TRUST else rarest)
         return matched / math.sqrt(whole * rarest) if matched else 0
 
     def _count(self, terms: Iterable[str]) -> None:
@@ -136,20 +136,21 @@ class QueryParser:
         """For a word that the documents lack: a typo, two words run together, or the start of a word."""
         typo = self._typo(word, 1)
         meant = list(typo) or (not sure and self._halves(word)) or list(self._typo(word, 2))
-        others = forms if sure else forms | self._completions(word)
+        # Without a sure stem, only the word's last letter may differ, as in "city" and "cities".
+        close = {term: share for term, share in forms.items() if term.startswith(word[:-1])}
+        others = forms if sure else close | self._completions(word)
         if not meant:
-            return (
-                QueryWord(self._clauses(word, others), next(iter(others)), True)
-                if others and not sure
-                else None
-            )
-        clauses = self._clauses_of_all(meant)
+            if sure or not others:
+                return None
+            return QueryWord(self._clauses(word, others), next(iter(others)), tuning.GUESS_TRUST)
+        clauses, trust = self._clauses_of_all(meant), tuning.TYPO_TRUST
         # A wrong letter is a weak guess: "city" may be a typo of "cite", or a form of "cities".
         if max(typo.values(), default=0) < 1:
             others = {term: share for term, share in others.items() if term not in clauses[0].terms}
             clauses += _scaled(self._clauses(word, others), tuning.SECOND_GUESS_WEIGHT)
+            trust = tuning.GUESS_TRUST
         is_form = meant[0] in sure and (meant[0].startswith(word) or word.startswith(meant[0]))
-        return QueryWord(clauses, " ".join(meant), not is_form)
+        return QueryWord(clauses, " ".join(meant), 1 if is_form else trust)
 
     def _forms(self, word: str) -> dict[str, float]:
         """The terms that differ from the word only in their ending, which stand in for a stemmer."""

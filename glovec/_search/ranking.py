@@ -10,7 +10,7 @@ from glovec._errors import FormatError
 from glovec._search import tuning
 from glovec._search.collection import Collection
 from glovec._search.encoders import Encoder
-from glovec._search.overlaps import overlaps
+from glovec._search.ngrams import DOCUMENT_BYTES, ngram_scores
 from glovec._search.queries import Clause, ParsedQuery
 from glovec._search.segment import Segment
 from glovec._search.strings import DAMAGED, Strings, bounds_of
@@ -100,14 +100,12 @@ class Ranking:
 
     def _look_closer(self, rows: Array, cosine_unit: float) -> None:
         """It only raises scores, so the candidates stay ahead of the other documents."""
-        places = list(map(self._collection.place_of, rows.tolist()))
         if top := float(self._words[rows].max()):
-            spelling, nearness = overlaps(self.query, places)
-            self._add(spelling, tuning.GRAM_WEIGHT * top, rows)
-            self._add(nearness, tuning.NEAR_WEIGHT, rows)
-        if (
-            cosine_unit and len(rows) > 2 * tuning.FEEDBACK_DOCUMENTS
-        ):  # or the best few say nothing of their own
+            places = map(self._collection.place_of, rows.tolist())
+            texts = [segment.texts.start_of(slot, DOCUMENT_BYTES) for segment, slot in places]
+            self._add(ngram_scores(self.query.mended, texts), tuning.GRAM_WEIGHT * top, rows)
+        # Among a handful of matches, the best few are no sample of a subject.
+        if cosine_unit and len(rows) > 2 * tuning.FEEDBACK_DOCUMENTS:
             vectors = self._collection.vectors(rows)
             centre = unit(vectors[_best(self._scores[rows], tuning.FEEDBACK_DOCUMENTS)].sum(axis=0))
             # Not a matrix product, whose BLAS would leave threads spinning.

@@ -59,7 +59,7 @@ def read_documents(
     documents: CorpusLike, ids: Iterable[Any] | None, memory: int | None = None
 ) -> tuple[list[Strings], list[str]]:
     """Their texts, in batches of a bounded size, and their ids as JSON."""
-    reader = _reader_of(documents)
+    reader = _reader_of(documents) if memory is None else _reader_of(documents).within(memory)
     items = reader.items() if ids is None else _with_ids(reader, ids)
     batches: list[Strings] = []
     names: list[str] = []

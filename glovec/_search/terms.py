@@ -1,5 +1,7 @@
 """The distinct terms of some documents, and those among them that are spelt like a given word."""
 
+import math
+
 import numpy as np
 
 from glovec import _core
@@ -40,9 +42,9 @@ class Terms(Strings):
     def forms(self, word: str) -> dict[str, float]:
         """The terms that differ only in their ending, each with the stem's share of the longer of the two."""
         size = len(word := unaccented(word))
-        ids, stems = self._similar.forms(word, int(tuning.LEAST_SHARE * size), tuning.LONGEST_ENDING)
+        ids, stems = self._similar.forms(word, math.ceil(tuning.LEAST_SHARE * size), tuning.LONGEST_ENDING)
         shares = stems / np.maximum(self._similar.lengths[ids], size, dtype=np.int32)
-        kept = shares >= np.where(stems >= size - 1, tuning.LEAST_SHARE_OF_EXTENSION, tuning.LEAST_SHARE)
+        kept = shares >= tuning.LEAST_SHARE
         return self._named(ids[kept], shares[kept])
 
     def completions(self, word: str) -> dict[str, float]:

@@ -13,11 +13,10 @@ SUBWORDS = True  # they improve the rows of rare words, and are then dropped
 SIF_A = 0.03  # at SIF's usual 0.001, a narrow collection's own subject would weigh nothing
 
 # The terms that match a word of a query
-LEAST_SHARE = 0.6  # of the longer word's letters, in the stem that two forms of a word share
-LEAST_SHARE_OF_EXTENSION = 0.5  # the same, if the stem is all of the query's word but a letter
+LEAST_SHARE = 0.5  # of the longer word's letters, in the stem that two forms of a word share
 LONGEST_ENDING = 8  # in letters, after the stem
 SURE_STEM = 4  # the letters from which a stem needs no guess, for a word that the documents lack
-EXACT_WEIGHT = 0.3  # the part of a word's weight that only its very spelling earns, and not its forms
+EXACT_WEIGHT = 0.2  # the part of a word's weight that only its very spelling earns, and not its forms
 JOINED_WEIGHT = 0.5  # of the one term that a query's neighbouring words make, as "wi fi" makes "wifi"
 LETTERS_FOR_EDITS = (3, 8)  # that a word needs before it may hold one typo, and two
 # A term in this few documents may be their own typo, if a term one edit away is this much more common.
@@ -32,20 +31,20 @@ K1, B = 1.2, 0.75
 BURST_FACTORS = (0.6, 1.2)
 
 # The cosine's weight against 1 for BM25, once each is divided by its standard deviation
-SIF_WEIGHT, DISTILLED_WEIGHT, OUTSIDE_WEIGHT = 0.8, 1.5, 2.0
+SIF_WEIGHT, DISTILLED_WEIGHT, OUTSIDE_WEIGHT = 0.8, 3.0, 2.0
 HALF_WEIGHT_DOCUMENTS = 500  # vectors that an index trained on this many get half of SIF_WEIGHT
 
 # The second pass, over the best documents
 CANDIDATES = 50
-GRAM_SIZE, GRAM_WEIGHT = 4, 0.5  # the document that best shares these n-grams gains this much of the top BM25
-NEAR_WINDOW, NEAR_WEIGHT = 4, 0.3  # for neighbours in the query that a document has within so many words
-NEAR_LETTERS = 5  # by which words are told apart there, so that most forms of a word count
+GRAM_SIZE = 4  # in characters
+GRAM_WEIGHT = 0.4  # the document that best shares the query's n-grams gains this much of the highest BM25
+LEAST_GRAM_IDF = 0.5  # an n-gram that all the candidates hold may still be rare in the collection
+GRAM_LENGTH_POWER = 0.6  # of a document's length, by which its n-grams' score is divided
 FEEDBACK_DOCUMENTS, FEEDBACK_WEIGHT = 5, 0.3  # the cosine with the best ones' mean, against 1 for BM25
 
 # Confidence
-GUESS_TRUST = 0.5  # of the evidence from a word that had to be respelt
+# The part of a respelt word's evidence that counts: after a dropped, doubled or swapped letter, and otherwise
+TYPO_TRUST, GUESS_TRUST = 0.8, 0.5
 CONFIDENCE_POWER = 3  # the odds of a confidence grow with this power of the evidence
-HALF_CONFIDENCE = 0.4  # the evidence that gives a confidence of 0.5
-HALF_CONFIDENCE_COSINE = (
-    0.45  # the same for an outside encoder's cosine, as a share of the way from its mean to 1
-)
+HALF_CONFIDENCE = 0.45  # the evidence that gives a confidence of 0.5
+HALF_CONFIDENCE_COSINE = 0.5  # and an outside model's cosine that does, as a share of the way from mean to 1

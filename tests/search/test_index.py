@@ -90,7 +90,7 @@ def test_trained_meaning_finds_documents_without_the_word(trained):
 
 @pytest.fixture
 def first_pass_alone(monkeypatch):
-    for name in ("GRAM_WEIGHT", "NEAR_WEIGHT", "FEEDBACK_WEIGHT"):
+    for name in ("GRAM_WEIGHT", "FEEDBACK_WEIGHT"):
         monkeypatch.setattr(tuning, name, 0)
 
 

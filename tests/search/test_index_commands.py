@@ -118,6 +118,18 @@ def test_update_keeps_the_model_and_follows_the_source(command, lines):
     np.testing.assert_allclose(updated.model.transform(lines[0]), before, atol=1e-6)
 
 
+def test_an_encoder_by_name(command, monkeypatch):
+    class Lengths:
+        def encode(self, texts):
+            return [[1, len(text)] for text in texts]
+
+    monkeypatch.setattr("glovec._cli.index.load_encoder", {"lengths": Lengths()}.get)
+    command("index t.jsonl --column text --encoder lengths -o index")
+    assert len(command("query index zzzz --encoder lengths").out.splitlines()) == 3
+    assert "built with a Lengths" in command("query index card", status=1).err
+    assert len(command("duplicates index").out.splitlines()) == 1
+
+
 def test_each_line_of_an_open_pipe_gets_its_answer(command):
     arguments = [*COMMAND, "query", "index", "--queries", "-", "--json"]
     with subprocess.Popen(arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as child:

@@ -105,7 +105,7 @@ def test_a_mended_word_has_its_meaning(word, typo, kin):
 
 
 def test_words_that_stand_together_beat_words_far_apart():
-    apart, together = "credit a b c d e f g h i cards", "a b c d e cards of credit f g h i"
+    apart, together = "credit a b c d e f g h i cards", "a b c d e credit cards f g h i"
     assert Index.build([apart, together, *FILLER]).search("credit card")[0].sentence == together
 
 

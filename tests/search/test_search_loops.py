@@ -1,4 +1,3 @@
-import itertools
 import re
 
 import numpy as np
@@ -45,26 +44,19 @@ def test_compounds(text):
     ]
 
 
-WORDS = st.lists(st.text("abя", min_size=1, max_size=3), max_size=12)
+LINES = st.text("abя ", max_size=25)
 
 
-@given(WORDS, st.lists(WORDS, min_size=1, max_size=4), st.integers(1, 4))
-def test_overlaps(query, documents, size):
-    def grams_of(words):
-        return ["".join(words)[start : start + size] for start in range(len("".join(words)) - size + 1)]
+@given(LINES, st.lists(LINES, min_size=1, max_size=4), st.integers(1, 4))
+def test_counts_of_a_querys_ngrams(query, documents, size):
+    def grams_of(line):
+        letters = line.replace(" ", "")
+        return [letters[start : start + size] for start in range(len(letters) - size + 1)]
 
-    def near(words, first, second):
-        """How often one of the two follows the other within two words."""
-        stems = [word[:2] for word in words]
-        orders = (first[:2], second[:2]), (second[:2], first[:2])
-        return sum(
-            stem == b and a in stems[max(i - 2, 0) : i] for i, stem in enumerate(stems) for a, b in orders
-        )
-
-    lines = "".join(f"{'  '.join(words)}\n" for words in documents).encode()
-    grams, pairs, lengths = _core.count_overlaps(" ".join(query).encode(), lines, len(documents), size, 2, 2)
-    for row, words in enumerate(documents):
-        expected = [grams_of(words).count(gram) for gram in dict.fromkeys(grams_of(query))]
-        assert grams[row].tolist() == expected + [0] * (grams.shape[1] - len(expected))
-        assert pairs[row].tolist() == [near(words, *pair) for pair in itertools.pairwise(query)]
-        assert lengths[row] == len("".join(words))
+    counts, lengths = _core.count_query_ngrams(
+        "\n".join([query, *documents]).encode(), size, len(documents), 25
+    )
+    for row, line in enumerate(documents):
+        expected = [grams_of(line).count(gram) for gram in dict.fromkeys(grams_of(query))]
+        assert counts[row].tolist() == expected + [0] * (25 - len(expected))
+        assert lengths[row] == len(line.replace(" ", ""))

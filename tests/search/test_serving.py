@@ -164,6 +164,11 @@ def test_queries_that_are_refused(queries, message):
         Index.build(["red"]).search(queries)
 
 
+def test_a_document_with_half_a_surrogate_pair_is_named():
+    with pytest.raises(ValueError, match=r"(row|document|item) 1.*surrogate"):
+        Index.build(["red", "gr\ud83deen"])
+
+
 def test_the_longest_queries_are_answered():
     index = Index.build(["red apple", "a"])
     assert index.search("red " + "a" + "\u0301\u0316" * 49_000)[0].row == 0
