@@ -268,6 +268,32 @@ cdef class WordTable:
 
 
 @cython.final
+cdef class Matches:
+    """Room for one word's matches, each an id and a value of four bytes, and those of the words so far."""
+    cdef int32_t *ids
+    cdef int32_t *values
+    cdef list kept_ids, kept_values, sizes
+
+    def __cinit__(self, size_t most):
+        self.ids = <int32_t *>PyMem_Realloc(NULL, 8 * most + 1)
+        if not self.ids:
+            raise MemoryError
+        self.values, self.kept_ids, self.kept_values, self.sizes = self.ids + most, [], [], []
+
+    def __dealloc__(self):
+        PyMem_Free(self.ids)
+
+    cdef add(self, int64_t count):
+        self.kept_ids.append((<char *>self.ids)[:4 * count])
+        self.kept_values.append((<char *>self.values)[:4 * count])
+        self.sizes.append(count)
+
+    cdef arrays(self, dtype):
+        ids, values = bytearray().join(self.kept_ids), bytearray().join(self.kept_values)
+        return np.frombuffer(ids, np.int32), np.frombuffer(values, dtype), self.sizes
+
+
+@cython.final
 cdef class WordList:
     cdef gv_word_list words
     cdef object held
@@ -287,18 +313,19 @@ cdef class WordList:
         with nogil:
             gv_group_words(&self.words)
 
-    def near(self, bytes word, int edits, float stray):
-        room = np.empty(self.words.count, np.int32), np.empty(self.words.count, np.float32)
-        cdef int32_t[::1] ids = room[0]
-        cdef float[::1] likelihoods = room[1]
-        found = gv_near_words(&self.words, word, len(word), edits, stray, &ids[0], &likelihoods[0])
-        return room[0][:found].copy(), room[1][:found].copy()
+    def near(self, list words, int edits, float stray):
+        cdef Matches out = Matches(self.words.count)
+        cdef bytes word
+        for word in words:
+            out.add(gv_near_words(&self.words, word, len(word), edits, stray, out.ids, <float *>out.values))
+        return out.arrays(np.float32)
 
-    def forms(self, bytes word, int shortest, int ending, int32_t most):
-        room = np.empty((2, self.words.count), np.int32)
-        cdef int32_t[:, ::1] out = room
-        found = gv_word_forms(&self.words, word, len(word), shortest, ending, most, &out[0, 0], &out[1, 0])
-        return room[0, :found].copy(), room[1, :found].copy()
+    def forms(self, list words, int shortest, int ending, int32_t most):
+        cdef Matches out = Matches(self.words.count)
+        cdef bytes word
+        for word in words:
+            out.add(gv_word_forms(&self.words, word, len(word), shortest, ending, most, out.ids, out.values))
+        return out.arrays(np.int32)
 
 
 def renumber(const int32_t[::1] ids, const int32_t[::1] new_ids, int32_t[::1] out, int threads):

@@ -24,12 +24,13 @@ class SimilarWords:
 
     @classmethod
     def of(cls, words: list[str], most_compared: int = ALL) -> Self:
-        encoded = [word.encode(errors="surrogatepass") + b" " for word in words]
-        return cls(b"".join(encoded), np.cumsum([0, *map(len, encoded)], dtype=np.int64), most_compared)
+        encoded = _encoded(words)
+        bounds = np.cumsum([0, *map(len, encoded)], dtype=np.int64) + np.arange(len(words) + 1)
+        return cls(b" ".join([*encoded, b""]), bounds, most_compared)
 
     def near(self, word: str, edits: int = 1, stray: float = STRAY_LIKELIHOOD) -> tuple[Array, Array]:
         """The words that so many edits or fewer turn into `word`, and how likely each is to be typed so."""
-        return self._list.near(word.encode(errors="surrogatepass"), edits, stray)
+        return self._list.near(_encoded([word]), edits, stray)[:2]
 
     def forms(
         self, word: str, shortest_stem: int, longest_ending: int = LONGEST_ENDING, most: int = ALL
@@ -38,4 +39,18 @@ class SimilarWords:
 
         Of the words that share one stem with it, only the first `most` are found.
         """
-        return self._list.forms(word.encode(errors="surrogatepass"), shortest_stem, longest_ending, most)
+        return self._list.forms(_encoded([word]), shortest_stem, longest_ending, most)[:2]
+
+    def near_each(self, words: list[str]) -> tuple[Array, Array, list[int]]:
+        """What `near` finds for each of the words, joined, and how many it finds for each."""
+        return self._list.near(_encoded(words), 1, STRAY_LIKELIHOOD)
+
+    def forms_of_each(
+        self, words: list[str], shortest_stem: int, most: int
+    ) -> tuple[Array, Array, list[int]]:
+        """What `forms` finds for each of the words, joined, and how many it finds for each."""
+        return self._list.forms(_encoded(words), shortest_stem, LONGEST_ENDING, most)
+
+
+def _encoded(words: list[str]) -> list[bytes]:
+    return [word.encode(errors="surrogatepass") for word in words]

@@ -54,8 +54,8 @@ def ngram_ids(known: Array, words: list[str]) -> Ragged:
     return Ragged(places[found].astype(np.int32), bounds_of(found)[bounds])
 
 
-def mean_rows(table: Array, ids: Ragged, threads: int) -> Array:
+def mean_rows(table: Array, ids: Ragged, threads: int, weights: Array | None = None) -> Array:
     """The mean of the table's rows for each word's ids, or zeros for a word that has none."""
     means = np.empty((len(ids.bounds) - 1, table.shape[1]), np.float32)
-    _core.average(kernel_name(), table, None, ids.values, ids.bounds, threads, means)
+    _core.average(kernel_name(), table, weights, ids.values, ids.bounds, threads, means)
     return means

@@ -1,15 +1,14 @@
 """Draws an unknown word towards known words: its other forms, and those one typo away."""
 
-from functools import partial
-
 import numpy as np
 
+from glovec._runtime.batches import batches
 from glovec._text.similar_words import LONGEST_ENDING, SimilarWords
 from glovec._types import Array
 from glovec._vectors.contents import Contents, estimated_counts
 from glovec._vectors.nearest import inverse_norms, unit
 from glovec._vectors.subwords import constants
-from glovec._vectors.subwords.keys import Ragged, bounds_of, mean_rows, ngram_spellings, slices_of
+from glovec._vectors.subwords.keys import WORDS_AT_ONCE, Ragged, bounds_of, mean_rows, ngram_spellings
 
 
 class Relatives:
@@ -28,32 +27,25 @@ class Relatives:
 
     def _family(self, words: list[str]) -> Array:
         """Each stem that two words share counts for more, the more of both it covers."""
-        find = partial(self._known.forms, shortest_stem=constants.SHORTEST_STEM, most=constants.MOST_FORMS)
-        owners, rows, longest = _flattened(list(map(find, words)))
-        own, other = np.array(list(map(len, words)))[owners], self._known.lengths[rows]
+        rows, longest, sizes = self._known.forms_of_each(words, constants.SHORTEST_STEM, constants.MOST_FORMS)
+        own, other = np.repeat(list(map(len, words)), sizes), self._known.lengths[rows]
         stems = longest - np.arange(LONGEST_ENDING + 1)[:, None]
         is_stem = stems >= np.maximum(np.maximum(own, other) - LONGEST_ENDING, constants.SHORTEST_STEM)
         coverage = ((is_stem * stems**2 / np.maximum(own * other, 1)) ** constants.STEM_SHARPNESS).sum(axis=0)
-        return self._sums(len(words), owners, rows, coverage * self._counts[rows] ** 0.25)
+        return self._sums(rows, sizes, coverage * self._counts[rows] ** 0.25)
 
     def _corrections(self, words: list[str]) -> Array:
-        owners, rows, likelihoods = _flattened(list(map(self._known.near, words)))
+        rows, likelihoods, sizes = self._known.near_each(words)
         likelihoods *= self._known.lengths[rows] >= constants.SHORTEST_CORRECTION
-        return self._sums(len(words), owners, rows, likelihoods * self._counts[rows] ** 0.5)
+        return self._sums(rows, sizes, likelihoods * self._counts[rows] ** 0.5)
 
-    def _sums(self, count: int, owners: Array, rows: Array, weights: Array) -> Array:
-        """For each owner, the weighted sum of its rows' unit vectors. The owners are sorted."""
-        sums = np.zeros((count, self._vectors.shape[1]), np.float32)
-        for some in slices_of(rows):
+    def _sums(self, rows: Array, sizes: list[int], weights: Array) -> Array:
+        """The weighted sum of the rows' unit vectors, for each word. Word i has the next sizes[i] rows."""
+        sums, bounds = np.empty((len(sizes), self._vectors.shape[1]), np.float32), bounds_of(sizes)
+        for words in batches(np.array(sizes), WORDS_AT_ONCE):
+            some, ends = slice(bounds[words.start], bounds[words.stop]), bounds[words.start : words.stop + 1]
             vectors = self._vectors[rows[some]]
-            vectors *= (weights[some] * inverse_norms(vectors)).astype(np.float32)[:, None]
-            present, sizes = np.unique(owners[some], return_counts=True)
-            groups = Ragged(np.arange(len(vectors), dtype=np.int32), bounds_of(sizes))
-            sums[present] += mean_rows(vectors, groups, 1) * sizes[:, None].astype(np.float32)
+            scales = weights[some] * inverse_norms(vectors) * np.repeat(np.diff(ends), np.diff(ends))
+            ids = Ragged(np.arange(len(vectors), dtype=np.int32), ends - ends[0])
+            sums[words.start : words.stop] = mean_rows(vectors, ids, 1, scales.astype(np.float32))
         return sums
-
-
-def _flattened(matches: list[tuple[Array, Array]]) -> tuple[Array, Array, Array]:
-    """For each match of each word: the word's place, the match's row, and its value."""
-    rows, values = zip(*matches, strict=True)
-    return np.repeat(np.arange(len(rows)), list(map(len, rows))), np.concatenate(rows), np.concatenate(values)
