@@ -3,6 +3,7 @@
 Usage: readers.py TARGET FOLDER [libFuzzer's flags]
 """
 
+import json
 import sys
 import warnings
 from contextlib import suppress
@@ -14,7 +15,8 @@ with atheris.instrument_imports(include=["glovec"]):
     import glovec
     from glovec import SIF, Cooccurrence, Documents, GloVe, Index, Vocabulary, load_vectors
     from glovec._evaluation import analogies, pairs
-    from glovec._io import reading
+    from glovec._io import native, reading
+    from glovec._text.documents import markup, parquet
 
 import seeds
 
@@ -46,6 +48,29 @@ def use_index(path):
         index.duplicates()
 
 
+def check_json(path):
+    """An array that is read gives the texts that Python's own reader gives."""
+    texts = list(Documents(path, column="text"))
+    with suppress(ValueError, RecursionError):
+        records = json.loads(path.read_text("utf-8"))
+        if isinstance(records, list) and all(
+            isinstance(one, dict) and isinstance(one.get("text"), str) for one in records
+        ):
+            assert texts == [one["text"] for one in records]
+
+
+def use_markup(path):
+    text = path.read_text("utf-8", "replace")
+    for blocks in markup.html_blocks(text), markup.markdown_blocks(text):
+        assert all(line > 0 for line, _, _ in markup.sections(blocks))
+
+
+def use_page_header(path):
+    """These errors become a FormatError in the reader of Parquet."""
+    with open(path, "rb") as file, suppress(LookupError, OSError, OverflowError, RecursionError):
+        parquet._thrift_integers(file)
+
+
 READERS = {
     "vectors": [use_vectors],
     "tables": [use_vectors, lambda path: use_vectors(path, format="table")],
@@ -56,6 +81,15 @@ READERS = {
         lambda path: list(Documents(path, column="text", id_column="id").items()),
         lambda path: list(Documents(path)),
     ],
+    "dialects": [
+        lambda path: list(Documents(path, column=0)),
+        lambda path: list(Documents(path, column=[1, 0], header=False, escape="\\")),
+        lambda path: list(Documents(path, column="id,text", separator=";", quoted=False)),
+    ],
+    "json": [check_json, lambda path: list(Documents(path, column=["post.text", "tags.0"]))],
+    "markup": [use_markup],
+    "workbooks": [lambda path: list(Documents(path, column="text"))],
+    "pages": [use_page_header],
     "vocabulary": [Vocabulary.load],
     "evaluation": [
         lambda path: analogies.read_analogies(path, "utf-8"),
@@ -71,6 +105,7 @@ def main():
     inputs, path = folder / target, folder / f"{target}.input"
     inputs.mkdir(exist_ok=True)
     warnings.simplefilter("ignore", glovec.GlovecWarning)
+    native.crc32 = lambda *_: 0  # or the checksums would turn away every mutation
     for number, seed in enumerate(getattr(seeds, target)()):
         (inputs / f"seed{number}").write_bytes(seed)
 
@@ -78,8 +113,12 @@ def main():
         path.unlink(missing_ok=True)  # the last one may still be mapped
         path.write_bytes(data)
         for read in READERS[target]:
-            with suppress(glovec.FormatError):
+            try:
                 read(path)
+            except glovec.FormatError:
+                pass
+            except MemoryError as error:  # a size that a file claims is refused before it is allocated
+                assert "memory=" in str(error)
 
     atheris.Setup([sys.argv[0], str(inputs), *sys.argv[3:]], try_one)
     atheris.Fuzz()

@@ -15,9 +15,9 @@ DATA = Path(__file__).parent.parent / "data"
 WORDS = ["red", "apple", "apples", "green", "pear", "red_apple"]
 
 
-def _zipped(members):
+def _zipped(members, method=zipfile.ZIP_DEFLATED):
     packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(packed, "w", method) as archive:
         for name, content in members.items():
             archive.writestr(name, content)
     return packed.getvalue()
@@ -43,6 +43,7 @@ def tables():
     return [
         b',0,1\na,0.5,1\n"b,""",2,3\n',
         b"\tword\td0\td1\r\n0\ta\t0.5\t1\r\n1\tb\t2\t3\r\n",
+        b"sep=;\nTitle;;\nword;pos;x\na;n;0,5\nb;v;1\n",
         b"0,5;;a\n1,5;;b\n",
         b'"V1" "V2"\n"a" 0.5 1\n"b" 2 3\n',
     ]
@@ -87,6 +88,46 @@ def documents():
     ]
 
 
+def dialects():
+    return [
+        b'sep=;\nTitle;\n\nid;text\n1;"a; b"\n;\n',
+        b'a, "b\\"c"\nd, e\\,f\n',
+        b'1\t"a\n2\tb"\n',
+        b"text\r\r\na\r\r\nb",
+    ]
+
+
+def json():
+    return [
+        b'[{"text": "a\\ud83d\\ude00", "n": [1.5e3, null]},\n {"text": "b"}]',
+        b'{\n"post": {"text": "a"}, "tags": ["b"]}\n{"post": null}',
+    ]
+
+
+def markup():
+    return [
+        b'<h1>a</h1><nav>b</nav><p hidden>c<p>&eacute;<br><script>d</script><![if]><td style="display:none">',
+        b"---\ntitle: a\n---\n# b\n\n- *c* [d](e)\n\n```\nf\n```\ng\n---\n|h|\n|-|\n<div>i",
+    ]
+
+
+def workbooks():
+    """Stored without compression, so that a mutation reaches the sheet."""
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    for row in ["Title"], ["id", "text"], [1, "a b"], [2.5, 7]:
+        book.active.append(row)
+    book.save(saved := io.BytesIO())
+    archive = zipfile.ZipFile(saved)
+    members = {name: archive.read(name) for name in archive.namelist() if "theme" not in name}
+    return [_zipped(members, zipfile.ZIP_STORED)]
+
+
+def pages():
+    return [b"\x15\x00\x15\x2c\x15\x30\x2c\x15\x04\x15\x10\x1c\x18\x01a\x00\x00\x00"]
+
+
 def vocabulary():
     return [b"a 3\nb c 2\n"]
 
@@ -94,6 +135,8 @@ def vocabulary():
 def evaluation():
     return [
         b": s\na b c d\n",
+        b"a\tb/c\nd\te\n",
+        b"Title\n\na:b:1\nc:d:2.5\n",
         b'one,two,score\n"a, b",c,1.5\n',
         b",word1,word2,similarity\n0,cat,dog,7\n",
         b"a\tb\tc\t1\t2.0\td\te\n",

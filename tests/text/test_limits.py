@@ -4,6 +4,7 @@ import gzip
 
 import pytest
 from document_files import as_parquet, write
+from support import run
 
 from glovec import SIF, Documents, FormatError, Index, Vocabulary, WordVectors
 from glovec._io import limits
@@ -45,6 +46,12 @@ def test_one_endless_word_is_refused_before_its_end(folder, read):
     path = write("word.gz", megabyte * (2 + (limits.MAX_UNBROKEN_BYTES >> 20)) * 30)
     with pytest.raises((FormatError, MemoryError), match=r"word\.gz.*(64 MiB with no space|budget)"):
         read(Documents(path))
+
+
+def test_the_command_applies_its_budget(folder):
+    write("t.csv", TOO_LONG["t.csv"]())
+    done = run("index", "t.csv", "--column", "text", "--memory", "20MB", "-o", "t.safetensors", status=1)
+    assert b"t.csv, line 3 has a document of over 2.5 MB" in done.stderr
 
 
 def test_parquet_is_read_only_if_its_pages_fit(folder):

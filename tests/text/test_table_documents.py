@@ -65,6 +65,7 @@ DIALECTS = {
     "sep line": ("sep=;\nid;text\n1;a, b\n", {"column": 1}, ["a, b"]),
     "empty rows at the end": ("id,text\n1,a\n,\n,\n", {}, ["a"]),
     "double spaced": ("text\r\r\na\r\r\nb\r\r\n", {}, ["a", "b"]),
+    "one column that repeats its name": ("text\na; text\nb\n", {}, ["a; text", "b"]),
     "escapes": ('id,text\n1,"say \\"hi\\""\n2,a\\, b\n', {"escape": "\\"}, ['say "hi"', "a, b"]),
     "another separator": ("id~text\n1~a, b\n", {"separator": "~"}, ["a, b"]),
     "no separator": ("a, b\nc, d\n", {**BY_POSITION, "separator": ""}, ["a, b", "c, d"]),
@@ -105,6 +106,14 @@ def test_two_readings_are_said_and_an_argument_decides(folder, content, keywords
         assert read(content, **keywords) == next(iter(texts.values()))
     for value, expected in texts.items():
         assert read(content, **keywords, **{argument: value}) == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "column"), [("Report\ntext\na\n", "text"), ("Report,\nn,text\n1,a\n", 1)]
+)
+def test_a_header_that_could_be_data_is_said(folder, content, column):
+    with pytest.warns(GlovecWarning, match="line 2: is taken for the header"):
+        assert read(content, column=column) == ["a"]
 
 
 def test_a_quote_far_down_a_tsv_file_is_text(folder):

@@ -53,6 +53,14 @@ def test_known_and_unknown_words_are_gensims(folder, monkeypatch, settings, pack
         np.testing.assert_allclose(ours[UNKNOWN], theirs[UNKNOWN], atol=1e-6)
 
 
+def test_the_end_of_a_sentence_has_its_own_row(folder, model):
+    """fastText gives "</s>" no n-grams, where gensim does."""
+    renamed = model.replace("naïve\0".encode(), b"</s>\0")
+    ours, theirs = load(renamed), fasttext().load_facebook_vectors("model.bin")
+    np.testing.assert_array_equal(ours["</s>"], theirs.vectors_vocab[theirs.key_to_index["</s>"]])
+    np.testing.assert_allclose(ours["cat"], theirs["cat"], atol=1e-6)
+
+
 def test_some_words_keep_all_the_n_grams(folder, model):
     whole = load(model)
     for keywords, words in (

@@ -18,6 +18,7 @@ from glovec._text.documents.columns import (
 from glovec._text.documents.listing import File
 from glovec._text.documents.options import Options, Pass
 
+MOST_TITLES_OF_A_COLUMN = 3
 NAME_THE_SEPARATOR = "name the separator with separator= (--separator)"
 NAME_THE_ESCAPE = "if a backslash marks it, give escape='\\\\' (--escape '\\')"
 QUOTE_REMEDY = (
@@ -57,15 +58,25 @@ def _choose_reading(table: DelimitedText, file: File, reading: Pass) -> tuple[Sa
         if plain_suffix(file.path) in (".tsv", ".tab"):
             samples.sort(key=lambda one: one.dialect.separator != "\t")
     found = [(one, first) for one in samples if (first := first_row(one, options)) and len(first[1]) > 1]
-    if not found or (found[0][0].evenness <= 0.5 and not _has_names(options)):
+    if not found or not _has_even_rows(*found[0], options):
         single = table.sample(NO_SEPARATOR)
         if (first := first_row(single, options)) and (single.is_valid or not found):
             found = [(single, first)]
     if not found:
         raise missing_column(samples[0], file, f"; if that is several, {NAME_THE_SEPARATOR}")
+    sample, first = found[0]
     if not _has_names(options):
-        _warn_of_other_readings(found, samples[0], file, reading)
-    return found[0]
+        _warn_of_other_separators(found, samples[0], file, reading)
+    warn_if_header_in_doubt(sample, first, file, reading)
+    return sample, first
+
+
+def _has_even_rows(sample: Sample, first: Record, options: Options) -> bool:
+    """Whether most rows have the width of the first. A first line with the names needs no such proof."""
+    if first == sample.records[0] and _has_names(options):
+        return True
+    widths = [len(row) for line, row in sample.records if line > first[0]]
+    return 2 * widths.count(len(first[1])) > len(widths) or sample.records == [first]
 
 
 def _has_names(options: Options) -> bool:
@@ -76,6 +87,8 @@ def first_row(sample: Sample, options: Options) -> Record | None:
     """The row at which the table starts, below any titles, if it has the columns that were asked for."""
     if _has_names(options):
         candidates = sample.top()[::-1]
+        if sample.width == 1:  # where a title is as wide as the header
+            candidates += sample.records[: MOST_TITLES_OF_A_COLUMN + 1]
     else:
         titles = sample.titles() if options.header else 0
         if titles and len(sample.rows[0]) == 1 and wanted_columns(options, []) == [0]:
@@ -94,24 +107,31 @@ def missing_column(sample: Sample, file: File, advice: str = "") -> ValueError:
     return no_such_column(file, missing, names, advice if len(names) == 1 else "")
 
 
-def _warn_of_other_readings(
+def _warn_of_other_separators(
     found: list[tuple[Sample, Record]], best: Sample, file: File, reading: Pass
 ) -> None:
-    """Names show which reading is meant, but positions fit any."""
-    (sample, (line, names)), separator = found[0], found[0][0].dialect.separator
-    others = [one for one, _ in found[1:] if one.rank == sample.rank and separator != "\t"]
-    if separator == NO_SEPARATOR and len(best.rows) > 2 and {*map(len, best.rows[1:])} == {best.width} != {1}:
-        others = [best] if file.options.separator is None else []
+    """Names show which separator is meant, but positions fit any. A tab is never there by chance."""
+    sample, separator = found[0][0], found[0][0].dialect.separator
+    if separator != NO_SEPARATOR:
+        taken = f"with the separator {separator!r}"
+        others = [one for one, _ in found[1:] if one.rank == sample.rank and separator != "\t"]
+    else:
+        is_even = best.width > 1 and len(best.rows) > 2 and {*map(len, best.rows[1:])} == {best.width}
+        taken, others = "as one column", [best] if is_even and file.options.separator is None else []
     if others:
-        taken = "as one column" if separator == NO_SEPARATOR else f"with the separator {separator!r}"
-        other = others[0].dialect.separator
-        reading.warn_once(
-            "separator", f"{file} is read {taken}, but {other!r} fits too; {NAME_THE_SEPARATOR}"
-        )
-    elif line != sample.records[0][0] or (file.options.header and not all(map(str.strip, names[1:-1]))):
-        reading.warn_once(
-            "title", f"{file}, line {line}: is taken for the header; to be sure, name the column"
-        )
+        problem = f"is read {taken}, but {others[0].dialect.separator!r} fits too"
+        reading.warn_once("separator", f"{file} {problem}; {NAME_THE_SEPARATOR}")
+
+
+def warn_if_header_in_doubt(sample: Sample, first: Record, file: File, reading: Pass) -> None:
+    line, names = first
+    if _has_names(file.options):
+        is_in_doubt, remedy = first not in sample.top(), "remove the lines above it"
+    else:
+        has_gaps = file.options.header and not all(map(str.strip, names[1:-1]))
+        is_in_doubt, remedy = first != sample.records[0] or has_gaps, "name the column"
+    if is_in_doubt:
+        reading.warn_once("header", f"{file}, line {line}: is taken for the header; to be sure, {remedy}")
 
 
 def entries(records: Iterator[Record], names: list[str], file: File, reading: Pass) -> Iterator[Entry]:

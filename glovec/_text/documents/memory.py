@@ -85,7 +85,8 @@ def rows_of(source: Iterable[Any], options: Options, reading: Pass) -> Iterator[
             yield Rows(rows.documents, rows.ids)
     elif isinstance(source, list | tuple):
         for start in range(0, len(source), reading.rows):
-            yield Rows(list(source[start : start + reading.rows]))
+            some = source[start : start + reading.rows]
+            yield Rows(some if type(some) is list else list(some))
     else:
         rest = iter(source)
         while taken := _take(itertools.islice(rest, reading.rows), reading.most):

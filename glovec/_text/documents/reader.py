@@ -7,8 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from glovec import _core
 from glovec._errors import warn
-from glovec._io.limits import DocumentLimit
+from glovec._io.limits import ALWAYS_ALLOWED_BYTES, DocumentLimit
 from glovec._text.documents import memory
 from glovec._text.documents.files import pieces_of
 from glovec._text.documents.listing import File, files_at
@@ -80,7 +81,10 @@ class Reader:
         """Lists of `size` documents, or fewer where they would be long and are not in memory anyway."""
         group, length = list[Any](), 0
         for rows in self._rows(Pass(rows=size, limit=self._limit)):
-            group += rows.documents
+            if group:
+                group += rows.documents
+            else:
+                group = rows.documents  # a copy would cost SIF a fiftieth of its time
             if self.length is None:
                 length += sum(map(len, rows.documents))
             while len(group) >= size or length > LENGTH_AT_ONCE:
@@ -117,17 +121,22 @@ class Reader:
     def _in_memory(self, reading: Pass, converter: Converter) -> Iterator[Text | Rows]:
         options = self._options
         for rows in memory.rows_of(self._frame or self._source, options, reading):
-            types = set(map(type, rows.documents))
-            if options.column is not None or not any(issubclass(one, os.PathLike) for one in types):
-                yield converter.documents(rows, types)
+            are_plain = _are_plain(rows)
+            if are_plain or options.column is not None or not any(map(_is_path, rows.documents)):
+                yield converter.documents(rows, are_plain)
             else:
                 for are_paths, run in itertools.groupby(rows.documents, _is_path):
                     if are_paths:
                         files = (file for path in run for file in files_at(path, options))
                         yield from _in_files(files, reading.unwatched(), converter)
                     else:
-                        yield converter.documents(Rows(list(run)), types)
+                        yield converter.documents(Rows(list(run)), False)
             reading.advance(len(rows.documents))
+
+
+def _are_plain(rows: Rows) -> bool:
+    """Whether they are all short texts, which need no converting and no further check."""
+    return _core.are_plain(rows.documents, ALWAYS_ALLOWED_BYTES)
 
 
 def _is_path(item: object) -> bool:
@@ -137,5 +146,5 @@ def _is_path(item: object) -> bool:
 def _in_files(files: Iterable[File], reading: Pass, converter: Converter) -> Iterator[Text | Rows]:
     for piece in pieces_of(files, reading):
         if isinstance(piece, Rows):
-            piece = converter.documents(piece, set(map(type, piece.documents)))
+            piece = converter.documents(piece, _are_plain(piece))
         yield piece

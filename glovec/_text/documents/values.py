@@ -14,7 +14,6 @@ from glovec._text.documents.mistakes import check_documents
 from glovec._text.documents.options import Options, Pass, Rows
 
 LIST_METHODS = ("to_pylist", "to_list", "tolist")
-MOST_JOINED = 1 << 23  # characters that are copied to be checked at once
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -104,18 +103,6 @@ def as_id(value: Any) -> str | int | None:
     return int(value) if is_whole else str(value)
 
 
-def _are_plain(texts: list[str]) -> bool:
-    """Whether all are short and can be encoded. It is much quicker than checking each."""
-    size = sum(map(len, texts))
-    if size > ALWAYS_ALLOWED_BYTES and (size > MOST_JOINED or max(map(len, texts)) > ALWAYS_ALLOWED_BYTES):
-        return False
-    try:
-        joined = "".join(texts)
-        return joined.isascii() or bool(joined.encode("utf-16-le"))
-    except UnicodeError:
-        return False
-
-
 def _text_of_tokens(tokens: list[str]) -> str:
     try:
         return "".join(tokens)
@@ -131,13 +118,9 @@ class Converter:
         self._options, self._reading, self._has_cells = options, reading, has_cells
         self._rows, self._missing, self._first_missing = 0, 0, ""
 
-    def documents(self, rows: Rows, types: set[type]) -> Rows:
-        if not types <= {str}:
+    def documents(self, rows: Rows, are_plain: bool) -> Rows:
+        if not are_plain:
             rows = rows._replace(documents=self._converted(rows))
-        elif not _are_plain(rows.documents):
-            rows = rows._replace(
-                documents=[self._checked(one, rows, i) for i, one in enumerate(rows.documents)]
-            )
         if self._reading.is_first("documents"):
             check_documents(rows, self._options, self._reading)
         self._rows += len(rows.documents)

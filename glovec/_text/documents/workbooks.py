@@ -8,7 +8,7 @@ from typing import IO, Any
 from glovec._errors import bad_file, import_extra
 from glovec._io.tables import SAMPLE_RECORDS, Dialect, Sample
 from glovec._text.documents.columns import gathered, listed
-from glovec._text.documents.delimited import entries, first_row, missing_column
+from glovec._text.documents.delimited import entries, first_row, missing_column, warn_if_header_in_doubt
 from glovec._text.documents.listing import File
 from glovec._text.documents.options import Pass, Rows
 
@@ -33,6 +33,7 @@ def workbook_rows(stream: IO[bytes], file: File, reading: Pass) -> Iterator[Rows
         head = list(itertools.islice(records, SAMPLE_RECORDS))
         sample = Sample(Dialect(), [(number, list(map(str, row))) for number, row in head])
         if first := first_row(sample, options):
+            warn_if_header_in_doubt(sample, first, sheet, reading)
             below = itertools.chain(head[first[0] - 1 :], records)
             found = entries(below, first[1], sheet, reading)
             yield from gathered(found, sheet.path, options, reading.most, "row")
