@@ -54,3 +54,35 @@ def test_a_fork_after_a_fit(corpus, monkeypatch):
         corpus,
     ).split()
     assert losses == [losses[0]] * 3
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_forks_while_another_thread_trains_embeds_and_saves(folder, corpus):
+    """Each child does the same work and ends as a program does, which must not disturb the parent's."""
+    shown = python(
+        """if True:
+        import os, signal, sys, threading, zlib, glovec
+        lines = open(sys.argv[1]).read().splitlines()[:60]
+        def work(path):
+            model = glovec.GloVe(dim=8, epochs=2, threads=2)
+            glovec.SIF(model.fit(lines).vectors_, threads=2).fit(lines).save(path)
+            return zlib.crc32(glovec.SIF.load(path).transform(lines))
+        expected, results, done = work("parent"), [], threading.Event()
+        def repeat():
+            while not done.is_set():
+                results.append(work("parent") == expected)
+        thread = threading.Thread(target=repeat)
+        thread.start()
+        for _ in range(8):
+            if not os.fork():
+                signal.alarm(60)
+                sys.exit(work("child") != expected)
+            results.append(os.wait()[1] == 0)
+        print(thread.is_alive())
+        done.set()
+        thread.join()
+        print(all(results))
+        """,
+        corpus,
+    )
+    assert shown.split() == ["True", "True"]
