@@ -42,9 +42,11 @@ _MODULES = {
     "Match": "_sentences.match",
     "NotFittedError": "_errors",
     "SIF": "_sentences.sif",
+    "Shift": "_compare.comparison",
     "UnknownWordError": "_text.word_lists",
     "Vocabulary": "_text.vocabulary",
     "WordVectors": "_vectors.word_vectors",
+    "compare": "_compare.comparison",
     "distill": "_distill.distill",
     "evaluate_analogies": "_evaluation.scores",
     "evaluate_sentence_pairs": "_evaluation.scores",
@@ -55,6 +57,8 @@ _MODULES = {
 }
 
 if _typing.TYPE_CHECKING:
+    from glovec._compare.comparison import Shift as Shift
+    from glovec._compare.comparison import compare as compare
     from glovec._distill.distill import distill as distill
     from glovec._errors import FormatError as FormatError
     from glovec._errors import GlovecWarning as GlovecWarning

@@ -1,6 +1,8 @@
 """The C core. Each header in csrc/ holds the contract of the function behind a name here."""
 
+from glovec._bindings.compare import *  # noqa: F403
 from glovec._bindings.counting import *  # noqa: F403
+from glovec._bindings.duplicates import *  # noqa: F403
 from glovec._bindings.matrix import *  # noqa: F403
 from glovec._bindings.numbers import *  # noqa: F403
 from glovec._bindings.pairs import *  # noqa: F403

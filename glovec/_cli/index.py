@@ -1,4 +1,4 @@
-"""The commands that work on an index: index, query and duplicates."""
+"""The commands that work on an index: index and query."""
 
 import io
 import itertools
@@ -17,9 +17,8 @@ from glovec._errors import bad_file, printable, shorten
 from glovec._io import native
 from glovec._io.limits import MAX_QUERY_CHARACTERS
 from glovec._io.signatures import format_of
-from glovec._search.duplicates import THRESHOLD
 from glovec._search.explanations import Explanation
-from glovec._search.index import Index, open_without_model, respellings
+from glovec._search.index import Index, respellings
 from glovec._search.reading import as_text
 from glovec._search.updating import update
 from glovec._sentences.encoders import load_encoder
@@ -78,12 +77,6 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--explain", action="store_true", help="show each match's confidence, and its terms")
     _add_encoder(parser, "if the index was built with one")
     add_text_flags(parser)
-
-    parser = add_command(commands, "duplicates", duplicates)
-    add_index(parser, "pair")
-    parser.add_argument(
-        "--threshold", type=float, default=THRESHOLD, help=f"the least score, up to 1 (default: {THRESHOLD})"
-    )
 
 
 def add_index(parser: Parser, result: str) -> None:
@@ -209,14 +202,3 @@ def _print_text(text: str, respelt: dict[str, str], matches: list[Match], reason
             print(f"\tconfidence {match.confidence:.2f}: {printable(', '.join(words))}")
     if not matches:
         note(f"nothing matches {shorten(text)}")
-
-
-def duplicates(options: Options) -> None:
-    """list the pairs of documents in an index that are the same or nearly so"""
-    opened = open_without_model(options.index)
-    for *rows, score in opened.duplicates(options.threshold):
-        ids, texts = zip(*map(opened.document, rows), strict=True)
-        if options.json:
-            print(json.dumps({"rows": rows, "score": score, "ids": ids, "sentences": texts}))
-        else:
-            print_row(score, *ids, *texts)

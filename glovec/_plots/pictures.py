@@ -1,42 +1,29 @@
-"""Pictures, drawn with matplotlib."""
+"""The pictures of a loss curve, and of words among their neighbours."""
 
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from glovec._aliases import exported
-from glovec._errors import import_extra, printable, warn
-from glovec._io.writing import atomic_write
+from glovec._errors import import_extra
+from glovec._plots.drawing import finish, label_of, literal_style, new_axes
 from glovec._types import Array, PathLike
 from glovec._vectors.nearest import unit
 from glovec._vectors.word_vectors import WordVectors
 
-MAX_LABEL_LENGTH = 30
 # Where a label may stand, in points from its dot, nearest first.
 LABEL_PLACES = [(side, rise) for rise in (0, 8, -8, 17, -17, 26, -26) for side in (6, -6)]
 NEAR_RISE = 8
 
 
-def _new_axes(size: tuple[float, float]) -> Any:
-    return import_extra("glovec._plots.figure", "plot").new_figure(size).add_subplot()
-
-
-def _finish(axes: Any, path: PathLike | None) -> Any:
-    if path is not None:
-        with atomic_write(path) as file:
-            axes.figure.savefig(file, format=Path(path).suffix[1:] or "png")
-    return axes.figure
-
-
 def plot_loss(losses: list[float], path: PathLike | None) -> Any:
-    axes = _new_axes((6, 4))
+    axes = new_axes((6, 4))
     axes.plot(range(1, len(losses) + 1), losses, marker="o")
     axes.set(xlabel="epoch", ylabel="loss J", ylim=(0, None))
     axes.xaxis.get_major_locator().set_params(integer=True)
     axes.grid(alpha=0.3)
-    return _finish(axes, path)
+    return finish(axes, path)
 
 
 @exported
@@ -91,21 +78,17 @@ def plot_words(
             groups.setdefault(word, number)
     points = _on_plane(unit(vectors[list(groups)]))
     colours = [f"C{number % 10}" for number in groups.values()]
-    axes = _new_axes((9, 7))
+    axes = new_axes((9, 7))
     axes.scatter(*points.T, c=colours, s=[60 if word in asked else 16 for word in groups])
     axes.set(xticks=[], yticks=[])
     axes.margins(0.12)
     axes.figure.canvas.draw()
     axes.autoscale(False)
-    labels = [
-        printable(word if len(word) <= MAX_LABEL_LENGTH else word[:MAX_LABEL_LENGTH] + "...")
-        for word in groups
-    ]
-    fonts = _fonts_for("".join(labels))
+    labels = list(map(label_of, groups))
+    style = literal_style("".join(labels))
     box_at = import_extra("matplotlib.transforms", "plot").Bbox.from_bounds
     taken = [box_at(x - 1, y - 1, 2, 2) for x, y in axes.transData.transform(points)]
     for number, (label, point) in enumerate(zip(labels, points, strict=True)):
-        # A dollar sign would otherwise start a formula.
         note = axes.annotate(
             label,
             point,
@@ -113,15 +96,13 @@ def plot_words(
             textcoords="offset points",
             va="center",
             color=colours[number],
-            family=fonts,
             size=14 if number < len(asked) else 10,
-            parse_math=False,
-            usetex=False,
+            **style,
         )
         taken.append(_place(note, taken))
         if abs(note.get_position()[1]) > NEAR_RISE:
             _join(axes, note)
-    return _finish(axes, path)
+    return finish(axes, path)
 
 
 def _on_plane(rows: Array) -> Array:
@@ -145,25 +126,3 @@ def _join(axes: Any, note: Any) -> None:
     pixels = axes.transData.transform(note.xy) + np.multiply(note.get_position(), axes.figure.dpi / 72)
     ends = np.array([note.xy, axes.transData.inverted().transform(pixels)])
     axes.plot(*ends.T, color=note.get_color(), linewidth=0.6)
-
-
-def _fonts_for(labels: str) -> list[str]:
-    """matplotlib's own font, and installed ones for the characters that it lacks."""
-    manager = import_extra("matplotlib.font_manager", "plot")
-    missing, families = set(map(ord, labels)), []
-    fonts = sorted(manager.fontManager.ttflist, key=lambda font: (font.name != "DejaVu Sans", font.name))
-    for name, path in {
-        f.name: f.fname
-        for f in fonts
-        if (f.weight, f.style) == (400, "normal") and "Last Resort" not in f.name
-    }.items():
-        if covered := missing & manager.get_font(path).get_charmap().keys():
-            families.append(name)
-            missing -= covered
-        if not missing:
-            return families
-    warn(
-        f"no installed font has {chr(min(missing))!r}; install one, such as Noto Sans CJK, "
-        "and clear matplotlib's cache"
-    )
-    return families or ["DejaVu Sans"]

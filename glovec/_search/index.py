@@ -13,12 +13,12 @@ from glovec._errors import check_integer, check_number, shorten, warn
 from glovec._io import native
 from glovec._io.forms import Form, Parts
 from glovec._io.pickles import Pickled, state_of
-from glovec._runtime.machine import available_memory, resolve_threads
+from glovec._runtime.machine import resolve_threads
 from glovec._runtime.resources import Resources
 from glovec._search import ids as naming
 from glovec._search.codes import Codes
 from glovec._search.collection import Collection
-from glovec._search.duplicates import THRESHOLD, find_duplicates
+from glovec._search.duplicates import THRESHOLD, find_duplicate_groups, find_duplicates
 from glovec._search.encoders import Encoder, OutsideEncoder, can_encode, new_encoder, read_encoder
 from glovec._search.explanations import Explanation, explanation
 from glovec._search.postings import Postings
@@ -34,7 +34,6 @@ from glovec._types import Array, CorpusLike, PathLike, Tokenizer
 from glovec._vectors.nearest import cosines, unit
 
 QUERIES_AT_ONCE = 1024
-BYTES_OF_A_PAIR = 250
 LEAST_COSINE_WITH_ITSELF = 0.95  # of a text's rows from one model, which may run at another precision
 Ids = naming.Id | Iterable[Any]
 
@@ -308,21 +307,42 @@ class Index:
         for query, direction in zip(parsed, unit(encoder.encode_queries(texts, 1)), strict=True):
             yield Ranking(collection, encoder, query, direction, allowed, threads)
 
+    def duplicate_groups(self, threshold: float = THRESHOLD) -> list[list[int]]:
+        """The groups of documents that are the same or nearly so, in time that is linear in `len(index)`.
+
+        Pairs that `duplicates` finds at `threshold` are joined, but a group takes no document that scores
+        under `threshold ** 4` with its first. So a chain of small changes cannot join unlike texts.
+
+        Returns
+        -------
+        list of lists of rows
+            Each has two rows or more, in rising order, and the first is the one to keep.
+
+        Examples
+        --------
+        >>> texts = ["Error E4012", "Error E4013", "error e4012!", "ERROR: E4012"]
+        >>> Index.build(texts).duplicate_groups()
+        [[0, 2, 3]]
+        """
+        return find_duplicate_groups(self._collection.texts(), threshold, resolve_threads(self._threads))
+
     def duplicates(self, threshold: float = THRESHOLD) -> list[tuple[int, int, float]]:
         """The pairs of documents that are the same or nearly so.
 
-        Every pair is compared, a block at a time, so the time grows with the square of `len(index)`.
+        Past a few thousand short documents, only likely pairs are scored. That misses under one pair in a
+        hundred, and more among hundreds of near copies of one text.
 
         Parameters
         ----------
         threshold : float
-            The least score, above 0 and at most 1. A score is the mean of two cosines, one of meaning
-            and one of spelling. Texts that differ only in case and punctuation score 1.
+            The least score, above 0 and at most 1. A score says how much of their spelling two texts
+            share, where what many documents have counts for little. Texts that differ only in case,
+            spaces and punctuation score 1. If their numbers, codes or symbols differ, it is 0.8 or less.
 
         Returns
         -------
         list of (row, later row, score)
-            Best first. A document without words is in no pair.
+            Best first. A blank document is in no pair.
 
         Raises
         ------
@@ -334,9 +354,7 @@ class Index:
         >>> Index.build(["Where is my refund?", "My card was stolen.", "where is my refund"]).duplicates()
         [(0, 2, 1.0)]
         """
-        if check_number("threshold", threshold) > 1:
-            raise ValueError(f"threshold must be at most 1, not {threshold}")
-        return find_duplicates(self._collection, float(threshold), available_memory() // BYTES_OF_A_PAIR)
+        return find_duplicates(self._collection.texts(), threshold, resolve_threads(self._threads))
 
     def __len__(self) -> int:
         return len(self._collection)

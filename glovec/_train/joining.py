@@ -6,14 +6,12 @@ such as articles, that avoid their own kind. A plain w + c would cancel them, so
 
 import numpy as np
 
-from glovec import _core
-from glovec._runtime.machine import kernel_name
 from glovec._train.parameters import CONTEXT, WORD, Parameters, stretches
 from glovec._train.tuning import Contrastive
 from glovec._types import Array
+from glovec._vectors.products import cross_products, product
 
 WORDS_STUDIED = 1 << 15  # the directions are found from the first words, which are the best trained
-ROWS_IN_CACHE = 512
 MAX_DIM = 2048  # past it, the directions would take longer to find than the vectors
 
 
@@ -26,12 +24,12 @@ def joined_vectors(parameters: Parameters, threads: int) -> Array:
         return np.hstack([parameters.get(side, "vectors", ids) for side in (WORD, CONTEXT)])
 
     gram = np.zeros((2 * dim, 2 * dim))
-    for ids in stretches(min(words, WORDS_STUDIED), ROWS_IN_CACHE):
+    for ids in stretches(min(words, WORDS_STUDIED)):
         rows = side_by_side(ids)
-        gram += _product(rows.T, rows, threads)
+        gram += cross_products(rows, rows, threads)
     joining, vectors = _joining_map(gram, dim).astype(np.float32), np.empty((words, dim), np.float32)
     for ids in stretches(words):
-        vectors[ids] = _product(side_by_side(ids), joining, threads)
+        vectors[ids] = product(side_by_side(ids), joining, threads)
     return vectors
 
 
@@ -43,7 +41,3 @@ def _joining_map(gram: Array, dim: int) -> Array:
         -Contrastive.WHITENING / 2
     )
     return summing @ (directions * scales @ directions.T)
-
-
-def _product(left: Array, right: Array, threads: int) -> Array:
-    return _core.multiply(kernel_name(), np.ascontiguousarray(left), np.ascontiguousarray(right), threads)

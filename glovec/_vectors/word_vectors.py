@@ -14,6 +14,7 @@ from glovec._text.phrases import as_phrases
 from glovec._text.tokenizers import for_pickle
 from glovec._text.word_lists import as_counts, as_words, check_distinct, is_made_up
 from glovec._types import PathLike, Tokenizer
+from glovec._vectors import studies
 from glovec._vectors.comparisons import Comparisons
 from glovec._vectors.contents import Contents, contents_parts, read_contents
 from glovec._vectors.formats import write_vectors
@@ -176,6 +177,67 @@ class WordVectors(Comparisons):
             If the format cannot hold one of the words, or float16 the numbers.
         """
         write_vectors(path, contents_of(self), format, digits, dtype)
+
+    def aligned_to(self, other: "WordVectors", words: Iterable[str] | None = None) -> "WordVectors":
+        """New vectors, rotated to lie as near as they can to those of `other` (orthogonal Procrustes).
+
+        Cosines among them stay as they were, and their rows can now be compared with those of `other`.
+        To find the words that two corpora use differently, `glovec.compare` is far more sensitive.
+
+        Parameters
+        ----------
+        other : WordVectors
+            With as many dimensions.
+        words : list of str, optional
+            The words to align on; by default, all that both have. A word's spelling is never used in
+            place of its row. A warning names those of `words` that either side lacks.
+
+        Raises
+        ------
+        ValueError
+            If the dimensions differ, or no word is shared.
+
+        Examples
+        --------
+        >>> old = WordVectors(["cat", "dog", "ox"], [[0, 1], [-1, 0], [-2, 3]])
+        >>> new = WordVectors(["cat", "dog"], [[1, 0], [0, 1]])
+        >>> old.aligned_to(new)["ox"].round(3).tolist()
+        [3.0, 2.0]
+        """
+        return vectors_of(studies.aligned(self, other, words))
+
+    def association(
+        self, x: Iterable[str], y: Iterable[str], a: Iterable[str], b: Iterable[str], *, seed: int = 0
+    ) -> studies.Association:
+        """Whether the words `x` lean more towards `a`, and away from `b`, than the words `y` do.
+
+        This is the Word Embedding Association Test (Caliskan et al. 2017). A word's leaning is its mean
+        cosine with `a` less that with `b`. Words outside the vocabulary are left out with a warning that
+        names them, and are never built from their spelling.
+
+        Returns
+        -------
+        effect_size : float
+            The mean leaning of `x` less that of `y`, over the sample standard deviation of all of them.
+        p_value : float
+            One-sided: the share of the splits of these words that give at least this difference. Past
+            200,000 splits, that many are drawn at random with `seed`. It takes the vectors as given, and
+            says nothing of how they would vary with another sample of text.
+
+        Raises
+        ------
+        ValueError
+            If a list has no known word, or `x` and `y` share one.
+
+        Examples
+        --------
+        >>> words = ["rose", "lily", "wasp", "flea", "joy", "woe"]
+        >>> vectors = WordVectors(words, [[4, 1], [3, 1], [1, 4], [1, 3], [1, 0], [0, 1]])
+        >>> result = vectors.association(["rose", "lily"], ["wasp", "flea"], ["joy"], ["woe"])
+        >>> round(result.effect_size, 2), round(result.p_value, 2)
+        (1.73, 0.17)
+        """
+        return studies.association(self, {"x": x, "y": y, "a": a, "b": b}, seed)
 
     def to_gensim(self) -> "KeyedVectors":
         """A copy of the words, vectors and counts as gensim's KeyedVectors, which has no subwords."""

@@ -1,0 +1,1 @@
+"""Compares how two corpora use each word."""
