@@ -61,6 +61,8 @@ typedef struct {
     int64_t dim, stride;
 } gv_rows;
 
+struct gv_ridge_problem;
+
 typedef struct {
     const char *name;
     /* One pass over one tile. Writes the sum of the objective over its cells, or an estimate if sampling. */
@@ -68,6 +70,8 @@ typedef struct {
     /* Writes `scale` times the weighted sum of the rows with these ids. `ahead` more ids may be read
        after them, whose rows will be wanted next. */
     void (*sum_rows)(const gv_rows *rows, const int32_t *ids, int count, int ahead, float scale, float *sum);
+    /* Makes all the visits of a ridge regression, on GV_FIT_COLUMNS floats of each example and feature. */
+    void (*descend)(const struct gv_ridge_problem *problem, float *wanted, float *rows);
 } gv_kernel;
 
 extern const gv_kernel gv_portable_kernel;

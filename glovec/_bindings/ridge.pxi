@@ -12,12 +12,12 @@ cdef extern from "vectors/ridge.h" nogil:
         int64_t examples, features, dim
         const int32_t *order
         int64_t visits
-    gv_status gv_fit_ridge(const gv_ridge_problem *, int64_t, int64_t, int, float *)
+    gv_status gv_fit_ridge(const gv_kernel *, const gv_ridge_problem *, int64_t, int64_t, int, float *)
 
 FIT_COLUMNS = GV_FIT_COLUMNS
 
 
-def fit_ridge(const int32_t[::1] ids, const int64_t[::1] bounds, const float[::1] values,
+def fit_ridge(str kernel, const int32_t[::1] ids, const int64_t[::1] bounds, const float[::1] values,
               const float[:, ::1] targets, const float[::1] scales, const float[::1] centre,
               const float[::1] ridges, const int32_t[::1] order, int64_t first_column, int threads,
               float[:, ::1] rows):
@@ -33,7 +33,8 @@ def fit_ridge(const int32_t[::1] ids, const int64_t[::1] bounds, const float[::1
         targets.shape[0], rows.shape[0], targets.shape[1], &order[0], order.shape[0])
     if values is not None:
         problem.values = &values[0]
+    cdef const gv_kernel *chosen = kernel_named(kernel)
     cdef gv_status status
     with nogil:
-        status = gv_fit_ridge(&problem, first_column, rows.shape[1], threads, &rows[0, 0])
+        status = gv_fit_ridge(chosen, &problem, first_column, rows.shape[1], threads, &rows[0, 0])
     check(status)

@@ -3,6 +3,7 @@ from glovec._types import Array
 FIT_COLUMNS: int
 
 def fit_ridge(
+    kernel: str,
     ids: Array,
     bounds: Array,
     values: Array | None,

@@ -125,15 +125,19 @@ cdef class Embedder:
     cdef gv_letters characters
     cdef gv_rows rows
     cdef const gv_kernel *kernel
+    cdef PairFinder finder
+    cdef uint32_t words
     cdef int rule
     cdef bint forgiving, needs_all
 
     def __cinit__(self, WordTable table, int rule, bint forgiving, letters, bint needs_all, str kernel,
-                  vectors, weights, int64_t dim):
+                  vectors, weights, int64_t dim, PairFinder finder):
         self.table, self.rule, self.forgiving, self.needs_all = table, rule, forgiving, needs_all
         self.letters, self.vectors, self.weights = letters, vectors, weights
         self.characters = to_letters(self.letters, forgiving or rule == GV_WORDS)
         self.rows, self.kernel = to_rows(self.vectors, self.weights, dim), kernel_named(kernel)
+        self.finder, self.words = finder, finder.pairs.words if finder else self.vectors.shape[0]
+        require(not finder or self.words + finder.seconds.shape[0] == self.vectors.shape[0])
 
     def embed(self, sentence):
         cdef Py_ssize_t length
@@ -146,15 +150,18 @@ cdef class Embedder:
             return None
         if self.characters.count and is_unsettled(&self.characters, text, length):
             return None
-        cdef int32_t ids[SHORT_SENTENCE_BYTES]
+        cdef int32_t[SHORT_SENTENCE_BYTES] ids, marked
         cdef int64_t[2] bounds = [0, length + 1], id_bounds
         cdef gv_sentences one = gv_sentences(text, &bounds[0], 1, <gv_rule>self.rule, self.forgiving)
         cdef gv_found found = gv_found(&ids[0], &id_bounds[0], NULL, 0, 0)
         check(gv_look_up(&self.table.state.table, &self.characters, &one, 1, &found))
         if (found.unknown > (0 if self.needs_all else id_bounds[1])
-                or not all_below(ids, id_bounds[1], self.vectors.shape[0])):
+                or not all_below(ids, id_bounds[1], self.words)):
             return None
+        if self.finder:
+            check(gv_mark_pairs(&self.finder.pairs, ids, id_bounds, 1, 1, marked))
+        cdef const int32_t *summed = &marked[0] if self.finder else &ids[0]
         result = np.empty((1, self.rows.dim), np.float32)
         cdef float[:, ::1] mean = result
-        check(gv_average(self.kernel, &self.rows, NULL, ids, id_bounds, 1, 1, &mean[0, 0]))
+        check(gv_average(self.kernel, &self.rows, NULL, summed, id_bounds, 1, 1, &mean[0, 0]))
         return result

@@ -1,3 +1,4 @@
+from glovec._bindings.pairs import PairFinder
 from glovec._bindings.text import WordTable
 from glovec._types import Array, Buffer
 
@@ -51,6 +52,7 @@ class Embedder:
         vectors: Array,
         weights: Array | None,
         dim: int,
+        finder: PairFinder | None,
     ) -> None: ...
     def embed(self, sentence: str) -> Array | None:
         """None if the sentence is long or unsettled, has an id past the vectors, or has more unknown

@@ -54,7 +54,7 @@ class Model:
 
     @lazy
     def embedder(self) -> _core.Embedder | None:
-        return self.reader.embedder(*self._folded) if self.pairs is None else None
+        return self.reader.embedder(*self._folded, self._pair_finder)
 
     @lazy
     def _pair_finder(self) -> _core.PairFinder | None:

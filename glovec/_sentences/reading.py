@@ -82,12 +82,14 @@ class RowFinder:
             return Batch(ids, bounds, unknown)
         return self._spell_or_drop(ids, bounds, unknown_words, threads)
 
-    def embedder(self, table: Array, weights: Array | None) -> _core.Embedder | None:
+    def embedder(
+        self, table: Array, weights: Array | None, pairs: _core.PairFinder | None
+    ) -> _core.Embedder | None:
         """A faster way to embed one string, if the core alone can do all that `read` does."""
         if self._rule is None or self._joiner or self.tokenizer == "bigrams":
             return None
         reading = self._table, self._rule, self._forgiving, self._letters, self._keeps_unknown
-        return _core.Embedder(*reading, kernel_name(), table, weights, self._vectors.vector_size)
+        return _core.Embedder(*reading, kernel_name(), table, weights, self._vectors.vector_size, pairs)
 
     def _find(self, group: list[Any], threads: int) -> _Found:
         if isinstance(group[0], str) and self._rule is not None:

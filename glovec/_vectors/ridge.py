@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from glovec import _core
+from glovec._runtime.machine import kernel_name
 from glovec._types import Array
 
 
@@ -19,7 +20,7 @@ class RidgeProblem(NamedTuple):
 
     def fit(self, rows: Array, order: Array, threads: int, first_column: int = 0) -> None:
         """Moves `rows`, which may be only some of the columns, from their start to the solution."""
-        _core.fit_ridge(*self, order, first_column, threads, rows)
+        _core.fit_ridge(kernel_name(), *self, order, first_column, threads, rows)
 
 
 def visiting_order(examples: Array, passes: int) -> Array:
