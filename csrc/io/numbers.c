@@ -2,7 +2,7 @@
 
 #include "runtime/parallel.h"
 
-enum { MAX_JOBS = 64, EXACT_POWERS = 22, MAX_DIGITS = 19 };
+enum { MAX_JOBS = 64, EXACT_POWERS = 22, MAX_DIGITS = 19, NUMBERS_TOGETHER = 64 };
 
 static const double POWERS[EXACT_POWERS + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                                 1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
@@ -165,12 +165,10 @@ GV_INLINE decimal to_decimal(uint32_t bits, int most_digits) {
     return digits < WHOLE_POWERS[9] ? (decimal){digits, exponent} : (decimal){WHOLE_POWERS[8], exponent + 1};
 }
 
-/* Writes a finite number, and may scribble on the 16 bytes from `out` on. */
-GV_INLINE uint8_t *format_number(uint8_t *out, uint32_t bits, int most_digits) {
+/* May scribble on the 16 bytes from `out` on. */
+GV_INLINE uint8_t *format_number(uint8_t *out, uint32_t is_negative, decimal number) {
     *out = '-';
-    out += bits >> 31;
-    bits &= 0x7FFFFFFF;
-    const decimal number = bits ? to_decimal(bits, most_digits) : (decimal){0, 0};
+    out += is_negative;
     const uint8_t first = (uint8_t)('0' + number.digits / WHOLE_POWERS[8]);
     const uint64_t rest = spread_digits(number.digits % WHOLE_POWERS[8]), rest_text = rest | ASCII_ZEROS;
     int rest_length = 0; /* without its last zeros */
@@ -192,6 +190,22 @@ GV_INLINE uint8_t *format_number(uint8_t *out, uint32_t bits, int most_digits) {
     *out++ = number.exponent < 0 ? '-' : '+';
     *out++ = (uint8_t)('0' + size / 10);
     *out++ = (uint8_t)('0' + size % 10);
+    return out;
+}
+
+/* Writes a space before each number, or returns NULL if one is not finite. All their digits come first, in a
+   loop of its own, since that lets the CPU work on several at once. */
+GV_INLINE uint8_t *format_numbers(uint8_t *out, const float *numbers, int count, int most_digits) {
+    decimal decimals[NUMBERS_TOGETHER];
+    for (int i = 0; i < count; i++) {
+        const uint32_t bits = gv_float_bits(numbers[i]) & 0x7FFFFFFF;
+        if (bits >= 0x7F800000) return NULL;
+        decimals[i] = bits ? to_decimal(bits, most_digits) : (decimal){0, 0};
+    }
+    for (int i = 0; i < count; i++) {
+        *out++ = ' ';
+        out = format_number(out, gv_float_bits(numbers[i]) >> 31, decimals[i]);
+    }
     return out;
 }
 
@@ -217,11 +231,11 @@ static gv_status format_share(void *context, int index, int thread) {
         const int64_t label_length = job->bounds[i + 1] - job->bounds[i] - 1;
         memcpy(out, job->labels + job->bounds[i], (size_t)label_length);
         out += label_length;
-        for (int64_t k = 0; k < dim; k++) {
-            uint32_t bits = gv_float_bits(row[k]);
-            if ((bits & 0x7FFFFFFF) >= 0x7F800000) return GV_BAD_DATA;
-            *out++ = ' ';
-            out = digits == 9 ? format_number(out, bits, 9) : format_number(out, bits, digits);
+        for (int64_t k = 0; k < dim; k += NUMBERS_TOGETHER) {
+            const int count = (int)GV_MIN(dim - k, NUMBERS_TOGETHER);
+            out = digits == 9 ? format_numbers(out, row + k, count, 9)
+                              : format_numbers(out, row + k, count, digits);
+            if (!out) return GV_BAD_DATA;
         }
         *out++ = '\n';
     }

@@ -48,19 +48,32 @@ static void set_unwanted(column target, int32_t words, uint64_t sum) {
         if (target.masks[word] != UINT32_MAX) target.sums[word] = sum;
 }
 
-GV_INLINE void add_side(column *target, const int32_t *centre, int direction, const uint64_t *weights,
-                        int window, int track) {
-    for (int64_t distance = 1; distance <= window; distance++) {
-        const int32_t id = centre[direction * distance];
-        if (id < 0) break;
-        const uint32_t word = (uint32_t)id & target->masks[(uint32_t)id & target->block_mask];
-        uint64_t sum = target->sums[word];
-        target->sums[word] = sum + weights[distance - 1];
-        if (track) {
-            target->touched[target->count] = word;
-            target->count += !sum;
-        }
+GV_INLINE void add_neighbour(column *target, int32_t id, uint64_t weight, int track) {
+    const uint32_t word = (uint32_t)id & target->masks[(uint32_t)id & target->block_mask];
+    const uint64_t sum = target->sums[word];
+    target->sums[word] = sum + weight;
+    if (track) {
+        target->touched[target->count] = word;
+        target->count += !sum;
     }
+}
+
+/* Both sides share one loop, until either meets the end of its document. */
+GV_INLINE void add_window(column *target, const gv_shard *shard, const int32_t *centre, int track) {
+    const uint64_t *weights = shard->weights;
+    const int64_t window = shard->window;
+    int64_t done = 0;
+    for (; shard->symmetric && done < window; done++) {
+        const int32_t before = centre[-1 - done], after = centre[1 + done];
+        if ((before | after) < 0) break;
+        const uint64_t weight = weights[done];
+        add_neighbour(target, before, weight, track);
+        add_neighbour(target, after, weight, track);
+    }
+    for (int64_t i = done; i < window && centre[-1 - i] >= 0; i++)
+        add_neighbour(target, centre[-1 - i], weights[i], track);
+    for (int64_t i = done; shard->symmetric && i < window && centre[1 + i] >= 0; i++)
+        add_neighbour(target, centre[1 + i], weights[i], track);
 }
 
 GV_INLINE void prefetch_window(const gv_shard *shard, uint32_t position) {
@@ -75,8 +88,7 @@ GV_INLINE void add_windows(column *target, const gv_shard shard, const uint32_t 
                            const uint32_t *end, int track) {
     for (const uint32_t *position = positions; position < positions + count; position++) {
         if (end - position > LOOKAHEAD) prefetch_window(&shard, position[LOOKAHEAD]);
-        add_side(target, shard.ids + *position, -1, shard.weights, shard.window, track);
-        if (shard.symmetric) add_side(target, shard.ids + *position, 1, shard.weights, shard.window, track);
+        add_window(target, &shard, shard.ids + *position, track);
     }
 }
 

@@ -14,9 +14,11 @@ from glovec import _core
 from glovec._errors import warn
 from glovec._runtime.resources import Resources
 from glovec._runtime.storage import HUGE_PAGE_BYTES, Shelf, Stored, allocate
-from glovec._text.corpus import Chunk, Corpus
+from glovec._runtime.threads import read_ahead
+from glovec._text.corpus import Chunk, Corpus, total_size
 from glovec._text.spelling import compose_utf8, letters
 from glovec._text.tallies import HASH_GROUPS, Frequent, Tally, WordChoice, frequent_words
+from glovec._text.tokenizers import segmenter_of
 from glovec._types import Array
 
 Result = TypeVar("Result")
@@ -26,6 +28,7 @@ OnIds = Callable[[Iterator[Array], Resources], Result]
 TABLE_SHARE = 1 / 4
 SHELF_SHARE = 1 / 16
 ROOM_SHARE, MAX_ROOM_IDS = 1 / 64, 1 << 22
+READ_AHEAD_BYTES = 1 << 23
 
 
 @dataclass
@@ -173,8 +176,17 @@ class TokenIds:
         self._segments: list[CorpusSegment] = []
         self._last: tuple[Numbering, _core.WordTable] | None = None
 
+    def _chunks(self) -> Iterator[Chunk]:
+        """Large files are read on another thread, unless that would run a user's tokenizer there."""
+        corpus = self._corpus
+        chunks = corpus.chunks(self._resources)
+        is_large = corpus.is_on_disk and total_size(corpus.files) > READ_AHEAD_BYTES
+        if is_large and self._resources.threads > 1 and segmenter_of(corpus.tokenizer) is None:
+            return read_ahead(chunks)
+        return chunks
+
     def tallies(self) -> list[Tally]:
-        segments = _scan(self._corpus.chunks(self._resources), self._resources, keep_ids=self._keep)
+        segments = _scan(self._chunks(), self._resources, keep_ids=self._keep)
         self._segments = segments if self._keep else []
         return [segment.tally for segment in segments]
 
@@ -200,5 +212,5 @@ class TokenIds:
                 _renumbered(segments, table, numbering.keeps_places, self._resources.threads)
             )
         self._corpus.marks_ends = numbering.keeps_places
-        chunks = self._corpus.chunks(self._resources)
+        chunks = self._chunks()
         return numbering.rewrite(_looked_up(chunks, table, numbering.keeps_places, self._resources))

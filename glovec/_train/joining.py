@@ -6,7 +6,7 @@ such as articles, that avoid their own kind. A plain w + c would cancel them, so
 
 import numpy as np
 
-from glovec._train.parameters import CONTEXT, WORD, Parameters, stretches
+from glovec._train.parameters import Parameters, stretches
 from glovec._train.tuning import Contrastive
 from glovec._types import Array
 from glovec._vectors.products import cross_products, product
@@ -18,10 +18,13 @@ MAX_DIM = 2048  # past it, the directions would take longer to find than the vec
 def joined_vectors(parameters: Parameters, threads: int) -> Array:
     words, dim = parameters.layout.words, parameters.shape.dim
     if dim > MAX_DIM:
-        return parameters.summed_vectors()
+        return parameters.summed_vectors(threads)
+
+    by_word = parameters.blocks[..., :dim].transpose(2, 1, 0, 3)  # row, block, side and column
 
     def side_by_side(ids: Array) -> Array:
-        return np.hstack([parameters.get(side, "vectors", ids) for side in (WORD, CONTEXT)])
+        rows, blocks = np.divmod(ids, parameters.layout.blocks)
+        return by_word[rows, blocks].reshape(len(ids), 2 * dim)
 
     gram = np.zeros((2 * dim, 2 * dim))
     for ids in stretches(min(words, WORDS_STUDIED)):

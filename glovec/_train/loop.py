@@ -26,7 +26,7 @@ def model_bytes(solver: Solver, vocabulary: Vocabulary, resources: Resources) ->
 def new_parameters(solver: Solver, vocabulary: Vocabulary, resources: Resources) -> Parameters:
     model_bytes(solver, vocabulary, resources)
     parameters = Parameters(Layout.for_words(len(vocabulary)), solver.shape)
-    parameters.randomize(solver.seed, solver.initial_scale)
+    parameters.randomize(solver.seed, solver.initial_scale, resources.threads)
     return parameters
 
 
@@ -75,7 +75,7 @@ class Training:
 
     def settle(self) -> None:
         self._engine.fetch()
-        if not self._parameters.are_finite():
+        if not self._parameters.are_finite(self._resources.threads):
             raise self._solver.diverged("the vectors hold nan or inf")
 
     def loss(self) -> float:

@@ -1,8 +1,8 @@
 """A model's numbers, in blocks of padded rows; csrc/kernels/kernel.h describes a row."""
 
 import math
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -10,12 +10,16 @@ from glovec import _core
 from glovec._matrix.tiles import Layout
 from glovec._runtime.resources import format_size
 from glovec._runtime.storage import allocate
+from glovec._runtime.threads import in_threads
 from glovec._types import Array
 
 WORD, CONTEXT = 0, 1
 FLOATS_PER_CACHE_LINE = 16
 MODEL_SHARE = 0.85  # of the budget; the rest is for tiles
 ROWS_AT_ONCE = 4096
+BYTES_PER_THREAD = 1 << 22  # a smaller share of the model would not repay starting one
+
+Result = TypeVar("Result")
 
 
 def _round_up(value: int, multiple: int) -> int:
@@ -82,15 +86,26 @@ class Parameters:
         if shape.squares_by_component:
             self.blocks[..., shape.width : shape.extras] = 1
 
-    def randomize(self, seed: int, scale: float) -> None:
-        """Draws vectors and biases evenly from -scale / 2 to scale / 2."""
-        generator, dim = np.random.default_rng(seed), self.shape.dim
-        for block in self.blocks.reshape(-1, self.layout.rows, self.shape.stride):
-            drawn = generator.random((len(block), dim + 1), np.float32)
+    def _each_block(self, function: Callable[[int, Array], Result], threads: int) -> list[Result]:
+        blocks = self.blocks.reshape(-1, self.layout.rows, self.shape.stride)
+        threads = min(threads, 1 + blocks.nbytes // BYTES_PER_THREAD)
+        return in_threads(lambda number: function(number, blocks[number]), len(blocks), threads)
+
+    def randomize(self, seed: int, scale: float, threads: int = 1) -> None:
+        """Draws vectors and biases evenly from -scale / 2 to scale / 2, as one stream of NumPy's."""
+        dim, extras = self.shape.dim, self.shape.extras
+        size = self.layout.rows * (dim + 1)
+
+        def draw(number: int, block: Array) -> None:
+            steps, skipped = divmod(number * size, 2)  # each step of the generator gives two floats
+            generator = np.random.Generator(np.random.PCG64(seed).advance(steps))
+            drawn = generator.random(skipped + size, np.float32)[skipped:].reshape(-1, dim + 1)
             drawn -= 0.5
             drawn *= scale
-            block[:, :dim], block[:, self.shape.extras + _core.BIAS] = drawn[:, :dim], drawn[:, dim]
-        self.blocks[..., self.shape.extras + _core.BIAS_SQUARES] = 1
+            block[:, :dim], block[:, extras + _core.BIAS] = drawn[:, :dim], drawn[:, dim]
+            block[:, extras + _core.BIAS_SQUARES] = 1
+
+        self._each_block(draw, threads)
 
     def _place(self, side: int, part: str, words: Array | None) -> tuple[int, Array, Array, slice]:
         rows, blocks = np.divmod(np.arange(self.layout.words) if words is None else words, self.layout.blocks)
@@ -103,9 +118,12 @@ class Parameters:
     def set(self, side: int, part: str, values: Array, words: Array | None = None) -> None:
         self.blocks[self._place(side, part, words)] = values
 
-    def summed_vectors(self) -> Array:
+    def summed_vectors(self, threads: int = 1) -> Array:
         words, contexts = self.blocks[..., : self.shape.dim].swapaxes(1, 2)
-        return np.add(words, contexts, order="C").reshape(-1, self.shape.dim)[: self.layout.words]
+        sums = allocate(words.size, np.float32).reshape(words.shape)
+        threads = min(threads, 1 + self.blocks.nbytes // BYTES_PER_THREAD)
+        in_threads(lambda row: np.add(words[row], contexts[row], out=sums[row]), len(sums), threads)
+        return sums.reshape(-1, self.shape.dim)[: self.layout.words]
 
-    def are_finite(self) -> bool:
-        return all(np.isfinite(block).all() for side in self.blocks for block in side)
+    def are_finite(self, threads: int = 1) -> bool:
+        return all(self._each_block(lambda _, block: np.isfinite(block).all(), threads))

@@ -20,7 +20,8 @@ from glovec._train.parameters import CONTEXT, WORD
 from glovec._types import Array
 
 CHAINS_PER_THREAD = 4
-CACHED_BYTES = 4 << 20  # of one group of blocks, for each thread
+# A thread's group of blocks takes the first of these, or its share of the second if that is more.
+CACHED_BYTES, SHARED_CACHE_BYTES = 4 << 20, 16 << 20
 
 
 class Call(NamedTuple):
@@ -65,7 +66,7 @@ def plan_calls(sizes: Array, wanted: Array, block_bytes: int, most: CallSize, th
         return []
     side = min(
         wanted.any(axis=1).sum() / (CHAINS_PER_THREAD * threads),
-        CACHED_BYTES / block_bytes,
+        max(CACHED_BYTES, SHARED_CACHE_BYTES / threads) / block_bytes,
         (most.cells / threads / sizes[wanted].mean()) ** 0.5,
         most.strips / threads,
     )

@@ -60,7 +60,7 @@ class Solver(ABC):
 
     def word_vectors(self, parameters: Parameters, threads: int) -> Array:
         """One finished vector for each word."""
-        return parameters.summed_vectors()
+        return parameters.summed_vectors(threads)
 
     def measuring_steps(self) -> list[Step]:
         """They take the loss, and change nothing."""

@@ -42,7 +42,7 @@ class State:
             contents = Contents(list(words.words), vectors, words.counts, words.tokenizer, words.phrases)
         else:
             # Only the plain sum stays in the space of the given vectors.
-            contents = Anchors(self.init, words).joined(self.parameters.summed_vectors())
+            contents = Anchors(self.init, words).joined(self.parameters.summed_vectors(resources.threads))
         if self.settings["subwords"]:
             return add_subwords(contents, resources.without(self.parameters.blocks.nbytes))
         return contents

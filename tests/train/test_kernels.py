@@ -186,10 +186,10 @@ def test_the_matrix_product(kernel, shape, rng):
     np.testing.assert_allclose(_core.multiply(kernel, left, right, 3), left.astype(float) @ right, rtol=1e-5)
 
 
-@pytest.mark.parametrize(("words", "dim"), [(1, 1), (100, 4), (75, 6)])
+@pytest.mark.parametrize(("words", "dim"), [(1, 1), (100, 4), (75, 6), (3001, 300)])
 def test_a_new_model_is_what_numpy_would_draw(words, dim):
     parameters = Parameters(Layout.for_words(words), RowShape(dim, False))
-    parameters.randomize(2**63 + 5, 0.25)
+    parameters.randomize(2**63 + 5, 0.25, 3)
     drawn = np.random.default_rng(2**63 + 5).random((*parameters.blocks.shape[:3], dim + 1), np.float32)
     found = parameters.blocks[..., [*range(dim), parameters.shape.extras]]
     np.testing.assert_array_equal(found, (drawn - np.float32(0.5)) / 4)
