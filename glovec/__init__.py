@@ -1,4 +1,4 @@
-"""Fast word vectors and SIF sentence embeddings from your own text, on an ordinary CPU.
+"""GloVe word vectors and SIF sentence vectors from your own text, in seconds on an ordinary CPU.
 
 Quick start. A corpus is a list of documents, as here, or the path of a file with one on each line:
 
