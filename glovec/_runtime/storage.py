@@ -1,5 +1,6 @@
 """Arrays that lie in memory or in a file, and are read the same way from either."""
 
+import io
 import mmap
 import sys
 import tempfile
@@ -78,10 +79,11 @@ class InMemory:
 class MappedFile:
     """An open file, mapped only while some array from it is alive. All share one descriptor."""
 
-    def __init__(self, file: IO[bytes]) -> None:
+    def __init__(self, file: io.BufferedReader | io.BufferedRandom) -> None:
         self.file = file
         self._mapping: Any = lambda: None
-        weakref.finalize(self, _close, file)
+        # Not the buffer around it: a forked child would wait for its lock, and write its bytes again.
+        weakref.finalize(self, file.raw.close)
 
     def read(self, start: int, stop: int) -> Array:
         mapping = self._mapping()
@@ -90,11 +92,6 @@ class MappedFile:
             mapping = np.frombuffer(pages, np.uint8)
             self._mapping = weakref.ref(mapping)
         return mapping[start:stop]
-
-
-def _close(file: IO[bytes]) -> None:
-    with suppress(OSError):  # a full disk was reported when the write failed
-        file.close()
 
 
 class OnDisk:

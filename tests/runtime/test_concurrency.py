@@ -86,3 +86,23 @@ def test_forks_while_another_thread_trains_embeds_and_saves(folder, corpus):
         corpus,
     )
     assert shown.split() == ["True", "True"]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_child_ends_though_it_was_forked_while_a_thread_read_a_file():
+    shown = python(
+        """if True:
+        import os, signal, sys, threading, time
+        from glovec._runtime.storage import MappedFile
+        source, sink = os.pipe()
+        mapped = MappedFile(open(source, "rb"))
+        threading.Thread(target=mapped.file.read, args=(1,)).start()
+        time.sleep(0.2)
+        if not os.fork():
+            signal.alarm(10)
+            sys.exit()
+        print(os.wait()[1])
+        os.write(sink, b".")
+        """
+    )
+    assert shown.split() == ["0"]
