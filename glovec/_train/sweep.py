@@ -15,7 +15,9 @@ from glovec._train.schedule import CallSize, plan_calls
 from glovec._train.step import Step
 from glovec._types import Array
 
-FLOATS_PER_CALL_AND_THREAD = 200_000_000  # about a tenth of a second
+# About a tenth of a second, or half of one for the reference solver. Shorter calls would cut phases
+# into so few chains that a thread often waits for another's last one.
+FLOATS_PER_CALL_AND_THREAD = 1_000_000_000
 LEAST_MAPPED_BYTES = 1 << 23
 
 
