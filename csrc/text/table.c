@@ -50,6 +50,8 @@ static gv_status grow_slots(gv_table *table) {
     uint64_t count = GV_MAX(2 * (table->mask + 1), 64);
     gv_buffer grown = {NULL, 0};
     if (gv_buffer_reserve(&grown, (int64_t)(count * sizeof(gv_slot)), 0)) return GV_NO_MEMORY;
+    /* They are zeros already, but a page that is first read and then written faults twice. */
+    memset(grown.data, 0, (size_t)grown.bytes);
     gv_buffer_free(&table->slots);
     table->slots = grown;
     table->mask = count - 1;

@@ -107,22 +107,21 @@ static gv_status deliver_piece(void *context, int index, int thread) {
     return GV_OK;
 }
 
-gv_status gv_tokenize(gv_tokenizer *tokenizer, const uint8_t *text, int64_t length, gv_rule rule,
-                      const gv_letters *letters, gv_unknowns unknowns, int threads, int32_t *ids,
-                      int64_t *id_count) {
+/* Appends the ids of a stretch of text to the `id_count` that there are. */
+static gv_status tokenize_stretch(request job, const uint8_t *text, int64_t length, int threads,
+                                  int64_t *id_count) {
+    gv_tokenizer *tokenizer = job.tokenizer;
     const int piece_count = (int)GV_MIN(GV_MIN(4 * threads, GV_PIECES), length / MIN_PIECE_BYTES + 1);
     int64_t start = 0;
     for (int i = 0; i < piece_count; i++) {
         const int64_t wanted = GV_MAX(start, gv_share_start(length, i + 1, piece_count));
-        const int64_t stop = gv_split_boundary(text, length, wanted, rule);
+        const int64_t stop = gv_split_boundary(text, length, wanted, job.rule);
         tokenizer->pieces[i].text = text + start;
         tokenizer->pieces[i].length = stop - start;
         start = stop;
     }
-    request job = {tokenizer, letters, rule, unknowns, ids};
     threads = GV_MIN(threads, GV_PIECES);
     gv_status status = gv_parallel_for(look_up_piece, &job, piece_count, threads);
-    *id_count = 0;
     for (gv_piece *piece = tokenizer->pieces; piece < tokenizer->pieces + piece_count && !status; piece++) {
         status = learn_piece(&tokenizer->table, piece);
         piece->first_id = *id_count;
@@ -130,6 +129,18 @@ gv_status gv_tokenize(gv_tokenizer *tokenizer, const uint8_t *text, int64_t leng
         tokenizer->too_long += piece->too_long;
     }
     return status ? status : gv_parallel_for(deliver_piece, &job, piece_count, threads);
+}
+
+gv_status gv_tokenize(gv_tokenizer *tokenizer, const uint8_t *text, int64_t length, gv_rule rule,
+                      const gv_letters *letters, gv_unknowns unknowns, int threads, int32_t *ids,
+                      int64_t *id_count) {
+    const request job = {tokenizer, letters, rule, unknowns, ids};
+    /* New words are added on one thread, so an empty table first learns the common ones from a little. */
+    const int is_first = unknowns == GV_LEARN && !tokenizer->table.size && length > MIN_PIECE_BYTES;
+    const int64_t head = is_first ? gv_split_boundary(text, length, length / 8, rule) : 0;
+    *id_count = 0;
+    const gv_status status = head ? tokenize_stretch(job, text, head, threads, id_count) : GV_OK;
+    return status ? status : tokenize_stretch(job, text + head, length - head, threads, id_count);
 }
 
 void gv_tokenizer_counts(const gv_tokenizer *tokenizer, int64_t *counts) {

@@ -2,11 +2,15 @@
 
 import gc
 import importlib
+import os
 import signal
 import sys
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
+
+# Read as NumPy loads. Its idle threads would spin for a tenth of a second, on cores that the job needs.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
 
 import glovec
 from glovec._cli.guard import check_files

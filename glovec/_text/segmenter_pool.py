@@ -5,19 +5,20 @@ the user's script again; these are plain interpreters that run segmenters.py and
 """
 
 import collections
+import functools
 import itertools
 import math
 import os
 import pickle
+import queue
 import subprocess
 import sys
-import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
 from glovec import _core
+from glovec._runtime.threads import Background
 from glovec._text import segmenters, tokenizers
 from glovec._text.documents import as_tokens
 from glovec._types import Tokenizer
@@ -46,13 +47,13 @@ def segment_all(
         yield from (_cut_here(cut, batch) for batch in itertools.chain(first, batches))
         return
     probe = [batch[0][:PROBE_CHARACTERS] for batch in first if isinstance(batch[0], str)]
-    pool, waiting = _Pool(str(tokenizer), cut, probe, processes), collections.deque[Future[bytes]]()
+    pool, waiting = _Pool(str(tokenizer), cut, probe, processes), collections.deque[Background[bytes]]()
     try:
         for batch in itertools.chain(first, batches):
-            waiting.append(pool.submit(batch))
+            waiting.append(Background(functools.partial(pool.packed, batch)))
             if len(waiting) > 2 * processes:
                 yield waiting.popleft().result()
-        yield from (future.result() for future in waiting)
+        yield from (work.result() for work in waiting)
     finally:
         pool.close()
 
@@ -93,26 +94,34 @@ def _has_interpreter() -> bool:
 
 
 class _Pool:
-    """Each thread feeds a process. If that fails, or cuts the `probe` otherwise, the thread does the work."""
+    """Lends each batch a process. If that fails, or cuts the `probe` otherwise, the caller's thread cuts."""
 
     def __init__(self, name: str, cut: segmenters.Cut, probe: list[str], size: int) -> None:
         self._cut, self._probe, self._expected = cut, probe, segmenters.packed_tokens(cut, probe)
         self._settings = list(sys.path), name, segmenters.jieba_state() if name == "jieba" else None
         self._processes: list[subprocess.Popen[bytes]] = []
-        self._own, self._threads = threading.local(), ThreadPoolExecutor(size)
+        self._usable: dict[int, subprocess.Popen[bytes] | None] = {}
+        self._size, self._is_closed, self._free = size, False, queue.SimpleQueue[int]()
+        for number in range(size):
+            self._free.put(number)
 
-    def submit(self, batch: list[Any]) -> Future[bytes]:
-        return self._threads.submit(self._packed, batch)
+    def packed(self, batch: list[Any]) -> bytes:
+        """Waits for a process to be free. Any number of threads may call this."""
+        number = self._free.get()
+        try:
+            return b"" if self._is_closed else self._packed_by(number, batch)
+        finally:
+            self._free.put(number)
 
-    def _packed(self, batch: list[Any]) -> bytes:
+    def _packed_by(self, number: int, batch: list[Any]) -> bytes:
         if isinstance(batch[0], str):
             try:
-                if not hasattr(self._own, "process"):
-                    self._own.process = self._start()
-                if self._own.process:
-                    return _ask(self._own.process, batch)
+                if number not in self._usable:
+                    self._usable[number] = self._start()
+                if process := self._usable[number]:
+                    return _ask(process, batch)
             except (OSError, EOFError, pickle.UnpicklingError):
-                self._own.process = None
+                self._usable[number] = None
         return _cut_here(self._cut, batch)
 
     def _start(self) -> subprocess.Popen[bytes] | None:
@@ -127,7 +136,9 @@ class _Pool:
         return process if _ask(process, self._settings, self._probe) == self._expected else None
 
     def close(self) -> None:
-        self._threads.shutdown(cancel_futures=True)
+        self._is_closed = True
+        for number in [self._free.get() for _ in range(self._size)]:  # waits for the batches under way
+            self._free.put(number)
         for process in self._processes:
             with suppress(OSError), process:  # which closes its pipes, and waits for it
                 process.kill()

@@ -64,13 +64,20 @@ class Level(enum.IntEnum):
     UNACCENTED = 4  # accents, and marks that writers may leave out; Indic, Thai and kana marks stay
 
 
+def _categories(block: str) -> str:
+    """Most blocks of characters are all ideographs or syllables, which need not be asked one by one."""
+    is_uncased = block.isalpha() and f"{block}a".islower() and f"{block}A".isupper()
+    return "Lo" * len(block) if is_uncased else "".join(map(unicodedata.category, block))
+
+
 @functools.cache
 def letters() -> Array:
     """The table that csrc/text/letters.h describes."""
     table = np.arange(INVISIBLE[-1][1] + 1, dtype=np.uint32)
     assigned = table[:END_OF_IDEOGRAPHS]
     characters = assigned.tobytes().decode("utf-32-le", "surrogatepass")
-    categories = np.frombuffer("".join(map(unicodedata.category, characters)).encode(), "S2")
+    blocks = [characters[start : start + 256] for start in range(0, END_OF_IDEOGRAPHS, 256)]
+    categories = np.frombuffer("".join(map(_categories, blocks)).encode(), "S2")
     kinds = categories.view("S1")[::2]
     for code in np.flatnonzero(np.isin(categories, (b"Lu", b"Lt", b"Nl", b"So"))).tolist():
         if (lower := ord(characters[code].lower()[0])) != code:
@@ -79,8 +86,8 @@ def letters() -> Array:
     assigned[np.isin(categories, (b"Lu", b"Ll", b"Lt"))] |= _core.CASED
     assigned[kinds == b"M"] |= _core.MARK | _core.UNSETTLED
     assigned[kinds == b"S"] |= _core.SYMBOL
-    for start in range(0, END_OF_IDEOGRAPHS, 256):  # nearly every block is composed as a whole
-        if not unicodedata.is_normalized("NFC", block := characters[start : start + 256]):
+    for block in blocks:  # nearly every one is composed as a whole
+        if not unicodedata.is_normalized("NFC", block):
             table[[ord(one) for one in block if not unicodedata.is_normalized("NFC", one)]] |= _core.UNSETTLED
     table[CONJOINING_HANGUL] |= _core.UNSETTLED
     for first, last in INVISIBLE:

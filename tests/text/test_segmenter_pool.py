@@ -7,6 +7,7 @@ from pathlib import Path
 import jieba
 import numpy as np
 import pytest
+from support import python
 
 from glovec import SIF, Vocabulary, WordVectors
 from glovec._text import segmenter_pool, segmenters, tokenizers
@@ -92,3 +93,18 @@ def test_sentences_too(started):
     alone, shared = (SIF(vectors, components=0, threads=threads).transform(texts) for threads in (1, 2))
     np.testing.assert_array_equal(shared, alone)
     assert started and alone.any()
+
+
+def test_a_thread_that_outlives_the_main_one_can_use_the_processes():
+    shown = python(
+        """if True:
+        import threading
+        from glovec._text import segmenter_pool
+        segmenter_pool.BATCH_SIZE = 10
+        def cut():
+            threading.main_thread().join()
+            print(b"".join(segmenter_pool.segment_all(["ice and steam"] * 50, "unicode", 2)).count(b"ice"))
+        threading.Thread(target=cut).start()
+        """
+    )
+    assert shown.split() == ["50"]

@@ -48,7 +48,9 @@ def keys_of(words: list[str]) -> Ragged:
 def ngram_ids(known: Array, words: list[str]) -> Ragged:
     """The places of each word's n-grams among the sorted keys that are `known`."""
     keys, bounds = keys_of(words)
-    places = np.searchsorted(known, keys)
+    order = keys.argsort()  # keys in order are found several times as fast
+    places = np.empty_like(order)
+    places[order] = np.searchsorted(known, keys[order])
     found = places < len(known)
     found[found] = known[places[found]] == keys[found]
     return Ragged(places[found].astype(np.int32), bounds_of(found)[bounds])
