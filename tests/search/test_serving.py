@@ -39,21 +39,26 @@ def test_two_threads_that_add_lose_nothing(eager_switching):
     assert all(index.search([f"w{t}x{n}" for t in range(2) for n in range(60)]))
 
 
-def test_saving_while_another_thread_adds(eager_switching, folder):
-    index, done = Index.build(["first"]), threading.Event()
+def test_saving_while_another_thread_adds(folder):
+    """A document arrives as each function of the search returns, so that no race is left to chance."""
+    index, adding = Index.build(["first"]), []
 
-    def add():
-        for n in range(60):
-            index.add([" ".join(f"w{n}x{k}" for k in range(50))])
-        done.set()
+    def interrupt(frame, event, _):
+        if event == "return" and "_search" in frame.f_code.co_filename:
+            if not adding or not adding[-1].is_alive():
+                adding.append(threading.Thread(target=index.add, args=([f"w{len(adding)}"],)))
+                adding[-1].start()
+            adding[-1].join(0.1)  # it may be waiting for a lock that the save holds
 
-    def save():
-        while not done.is_set():
-            index.save("index")
-            saved = Index.load("index")
-            assert saved.search(saved.document(len(saved) - 1)[1])[0].row == len(saved) - 1
-
-    on_threads(add, save)
+    sys.setprofile(interrupt)
+    try:
+        index.save("index")
+    finally:
+        sys.setprofile(None)
+    adding[-1].join()
+    saved = Index.load("index")
+    assert contents(saved) == contents(index)[: len(saved)] and len(index) == 1 + len(adding)
+    assert [saved.search(text)[0].row for _, text in contents(saved)] == list(range(len(saved)))
 
 
 def test_four_threads_agree_with_a_dict(eager_switching, folder):
@@ -153,8 +158,8 @@ def test_an_index_can_be_saved_over_its_own_file(folder):
 @pytest.mark.parametrize(
     ("queries", "message"),
     [
-        ("red \ud83d", "surrogate"),
-        (["red", "\ud83d"], "surrogate"),
+        ("red \ud83d", "surrogate pair at character 4"),
+        (["red", "\ud83d"], "row 1.*surrogate"),
         ("a " * 50_001, "the most is 100,000"),
     ],
     ids=["half a pair", "half a pair in a list", "too long"],
