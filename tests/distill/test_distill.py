@@ -152,15 +152,20 @@ def test_it_is_stored_copied_and_fitted_again_whole(folder, student, texts, new_
     assert not hasattr(glovec.SIF(student.vectors_).fit(texts), "agreement_")
 
 
-def test_the_stored_files_of_this_format_open(folder):
+@pytest.mark.parametrize("name", ["sif.safetensors", "sif.pickle"])
+def test_a_stored_model_of_this_format_opens(name):
+    path = DATA / "version3" / name
+    if path.suffix == ".pickle":
+        pytest.importorskip("numpy", "2")  # whose pickles NumPy 1.26.0 cannot read
+    sif = pickle.loads(path.read_bytes()) if path.suffix == ".pickle" else glovec.SIF.load(path)
+    texts = path.with_name("distilled.txt").read_text("utf-8").splitlines()
+    assert sif.agreement_ > 0.9 and model_of(sif).pairs is not None
+    np.testing.assert_allclose(sif.transform(texts), np.load(path.with_name("sif_rows.npy")), atol=1e-5)
+
+
+def test_a_stored_checkpoint_of_this_format_resumes(folder):
     stored = DATA / "version3"
     texts = (stored / "distilled.txt").read_text("utf-8").splitlines()
-    for sif in (
-        glovec.SIF.load(stored / "sif.safetensors"),
-        pickle.loads((stored / "sif.pickle").read_bytes()),
-    ):
-        assert sif.agreement_ > 0.9 and model_of(sif).pairs is not None
-        np.testing.assert_allclose(sif.transform(texts), np.load(stored / "sif_rows.npy"), atol=1e-5)
     Path("rows.safetensors").write_bytes((stored / "teacher.safetensors").read_bytes())
     glovec.distill(texts, teacher := Teacher(), checkpoint="rows.safetensors")
     assert len(teacher.seen) == 1
