@@ -156,7 +156,7 @@ def test_it_is_stored_copied_and_fitted_again_whole(folder, student, texts, new_
 def test_a_stored_model_of_this_format_opens(name):
     path = DATA / "version3" / name
     if path.suffix == ".pickle":
-        pytest.importorskip("numpy", "2")  # whose pickles NumPy 1.26.0 cannot read
+        pytest.importorskip("numpy", "2", reason="NumPy 2 wrote these arrays")
     sif = pickle.loads(path.read_bytes()) if path.suffix == ".pickle" else glovec.SIF.load(path)
     texts = path.with_name("distilled.txt").read_text("utf-8").splitlines()
     assert sif.agreement_ > 0.9 and model_of(sif).pairs is not None

@@ -11,6 +11,7 @@ from glovec import FormatError, WordVectors
 
 @pytest.fixture
 def theirs(vectors):
+    pytest.importorskip("gensim")
     return vectors.to_gensim()
 
 

@@ -21,7 +21,6 @@ from hypothesis import strategies as st
 from support import cells_of, count_all, naive_counts
 
 from glovec import Documents, FormatError, GloVe, GlovecWarning, Vocabulary
-from glovec._cluster.parts import split_files
 from glovec._text.documents import reader_of, sentences_of
 
 TEXTS = ["red apple, pie", 'the "café" is; red', "two\nlines of pie", "apple\tpie"]
@@ -322,6 +321,7 @@ def test_groups_keep_the_order_across_files(folder):
 
 @pytest.mark.parametrize("count", [2, 7])
 def test_a_clusters_parts_hold_each_document_once(folder, count):
+    split_files = pytest.importorskip("glovec._cluster.parts").split_files
     texts = [f"text\nnumber {n}" for n in range(300)]
     records = [{"text": text} for text in texts]
     write("all/a.csv", as_csv([["text"], *([text] for text in texts)]))
