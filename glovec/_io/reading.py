@@ -4,6 +4,7 @@ import codecs
 import importlib
 import os
 import re
+import stat
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -35,7 +36,10 @@ def plain_suffix(path: PathLike) -> str:
 
 def is_stream(path: PathLike) -> bool:
     """Whether it is a pipe or a device, which can be read only once, and which a rename would destroy."""
-    return os.path.exists(path) and not os.path.isfile(path)
+    try:  # asked once, since a file that another thread is replacing may be gone at a second look
+        return not stat.S_ISREG(os.stat(path).st_mode)
+    except (OSError, ValueError):
+        return False
 
 
 @contextmanager

@@ -91,7 +91,8 @@ def _opened(path: PathLike, durable: bool) -> AbstractContextManager[IO[bytes]]:
 
 @contextmanager
 def _replacing(path: PathLike, durable: bool) -> Iterator[IO[bytes]]:
-    target = Path(os.path.realpath(path))
+    with _finishing:  # or Windows could follow the file to the name that another save moves it to
+        target = Path(os.path.realpath(path))
     remove_leftovers(target)
     with _temporary_beside(target) as (temporary, file):
         yield file

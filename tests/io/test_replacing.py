@@ -10,6 +10,7 @@ import pytest
 from support import DATA, cells_of, run
 
 from glovec import SIF, Cooccurrence, FormatError, GloVe, Index, load_vectors
+from glovec._io.reading import is_stream
 from glovec._io.writing import atomic_write
 
 KINDS = {
@@ -68,6 +69,20 @@ def test_threads_save_to_one_path(folder, vectors):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(mapped.save, ["v.safetensors"] * 40))
     assert load_vectors("v.safetensors", mmap=False).vectors.tolist() == vectors.vectors.tolist()
+
+
+def test_a_file_that_vanishes_is_not_taken_for_a_pipe(folder, monkeypatch):
+    """On Windows a name is missing for an instant during a save, and a pipe would be written in place."""
+    Path("file").touch()
+
+    def stat_and_remove(path, stat=os.stat):
+        status = stat(path)
+        os.remove(path)
+        return status
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "stat", stat_and_remove)
+        assert not is_stream("file")
 
 
 def test_a_durable_file_passes_the_drives_cache_on_macos(folder, monkeypatch):

@@ -195,7 +195,7 @@ def test_a_glove_gives_the_settings_for_training(lines, folder):
 
 
 def test_ids(folder):
-    Path("t.csv").write_text('key,text\nA-1,"red\napple"\nA-2,green pear\n')
+    Path("t.csv").write_text('key,text\nA-1,"red\napple"\nA-2,green pear\n', newline="\n")
     Path("t.txt").write_text("red apple\ngreen pear\n")
     table = Index.build(Documents("t.csv", column="text", id_column="key"))
     assert [table.document(row) for row in (0, 1)] == [("A-1", "red\napple"), ("A-2", "green pear")]

@@ -159,7 +159,7 @@ def test_folders_and_zips_go_by_name_less_hidden_files(folder, zipped):
         "a/.git/x": "no",
         "a.txt": "",
         "__MACOSX/b": "no",
-        "A": "a",
+        "Z": "a",
     }
     source = write("notes.zip", as_zip(files)) if zipped else Path("notes")
     for name, content in files.items():
@@ -169,7 +169,7 @@ def test_folders_and_zips_go_by_name_less_hidden_files(folder, zipped):
         items = Documents(source, **keywords).items()
         return [(Path(id).relative_to(source).as_posix(), text) for id, text in items]
 
-    assert read() == [("A:1", "a"), ("a/z.md:1", "b"), ("b.txt:1", "c"), ("b.txt:3", "d"), ("b.txt:4", "e")]
+    assert read() == [("Z:1", "a"), ("a/z.md:1", "b"), ("b.txt:1", "c"), ("b.txt:3", "d"), ("b.txt:4", "e")]
     assert read(pattern="*.txt", unit="paragraph") == [("b.txt:1", "c"), ("b.txt:3", "d\ne")]
     assert read(pattern="**/*.txt", unit="file") == [("a.txt", ""), ("b.txt", "c\n\nd\ne")]
     assert read(pattern="a/*") == [("a/z.md:1", "b")]

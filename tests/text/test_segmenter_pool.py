@@ -10,6 +10,7 @@ import pytest
 from support import python
 
 from glovec import SIF, Vocabulary, WordVectors
+from glovec._runtime import machine
 from glovec._text import segmenter_pool, segmenters, tokenizers
 
 SAYINGS = ["北京的天气很好。", "我们喜欢 ＧＬＯＶＥ 向量！", "", "Don’t 他们喜欢\n天气", ["已经", "分好 了"]]
@@ -27,6 +28,7 @@ def started(monkeypatch):
 
     monkeypatch.setattr(subprocess.Popen, "__init__", noted)
     monkeypatch.setattr(segmenter_pool, "BATCH_SIZE", 100)
+    monkeypatch.setattr(machine, "_threads_work", True)  # or a core without threads would start none
     return processes
 
 
