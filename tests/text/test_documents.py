@@ -118,7 +118,7 @@ def test_dialects(folder, content, keywords, texts):
         (FILES["groups.parquet"][:-9], "Parquet"),
         (FILES["mixed.zip"][:-30], "cannot be unpacked"),
     ],
-    ids=lambda value: repr(value[:20]),
+    ids=lambda value: repr(value[:20]) if isinstance(value, str) else "binary",  # a zip holds the time
 )
 def test_bad_tables_name_the_place_and_the_cause(folder, content, message):
     with pytest.raises(FormatError, match=message):

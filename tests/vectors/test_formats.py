@@ -104,7 +104,7 @@ def test_stanfords_uncounted_last_row(folder):
         ("2 3\na 1.0 2.0\nb 1.0 2.0\n", "line 2: .*3 numbers"),
         ("999999999999 300\na 1\n", "promises 999,999,999,999 rows"),
         ("1 999999999999\na 1\n", "dimensions"),
-        (gzip.compress(b"999999999999 2\na 1 2\n"), "ends after 1 of"),
+        (gzip.compress(b"999999999999 2\na 1 2\n", mtime=0), "ends after 1 of"),
         ("a,1.0,2.0\n", "spaces or tabs"),
         ("a 0,5 1,5\n", "point for decimals"),
         ("x" * 10_001 + " 1 2\n", "line 1: .*10,000 bytes"),
