@@ -7,7 +7,7 @@
 #include "runtime/parallel.h"
 #include "vectors/product.h"
 
-enum { FEWEST_ROWS = 8, CLASSES = 8 };
+enum { FEWEST_ROWS = 8, CLASSES = 8, FLOATS_IN_CACHE_LINE = 16 };
 #define LEAST_LENGTH 1e-4 /* a shorter row is rounding error, and has no direction */
 
 typedef struct {
@@ -19,9 +19,9 @@ typedef struct {
 } request;
 
 /* Eight sums at once, in a fixed order, so that the compiler may use vectors. */
-static double dot(const float *left, const float *right, int count) {
+static double dot(const float *left, const float *right, int64_t count) {
     float sums[8] = {0};
-    int k = 0;
+    int64_t k = 0;
     for (; k + 8 <= count; k += 8) {
         GV_KEEP_LOOP
         for (int lane = 0; lane < 8; lane++) sums[lane] += left[k + lane] * right[k + lane];
@@ -43,6 +43,13 @@ static float nearness(int place) {
     return 1.0f / (float)(place < GV_SPAN ? GV_SPAN - place : place - GV_SPAN + 1);
 }
 
+static void prefetch_neighbours(const gv_context_space *space, const gv_line *line) {
+    for (int place = 0; place < 2 * GV_SPAN; place++) {
+        const float *row = space->vectors + (int64_t)GV_MAX(line->neighbours[place], 0) * space->dim;
+        for (int k = 0; k < space->dim; k += FLOATS_IN_CACHE_LINE) GV_PREFETCH_FAR(row + k);
+    }
+}
+
 /* Adds each document's mean context to a row of zeros, and returns the number of rows. A row's class is 0
    for one use, 1 for two or three, 2 for four to seven, and so on. */
 static int write_rows(const gv_context_space *space, const gv_line *lines, int64_t count, float *context,
@@ -53,6 +60,7 @@ static int write_rows(const gv_context_space *space, const gv_line *lines, int64
         end = gv_document_end(lines, start, count);
         while (classes[written] < CLASSES - 1 && 2 << classes[written] <= end - start) classes[written]++;
         for (const gv_line *line = lines + start; line < lines + end; line++) {
+            if (line + 1 < lines + count) prefetch_neighbours(space, line + 1);
             memset(context, 0, sizeof *context * (size_t)dim);
             for (int place = 0; place < 2 * GV_SPAN; place++)
                 if (line->neighbours[place] >= 0)
@@ -120,30 +128,45 @@ static void centre_products(float *products, int n, float *sums) {
     write_mean(products, n, n, sums);
     for (int i = 0; i < n; i++) total += sums[i] *= (float)n / (float)(n - 2);
     const float shift = (float)(total / (n - 1));
-    for (int i = 0; i < n; i++) {
-        for (int j = 0; j < n; j++) products[i * n + j] += shift - sums[i] - sums[j];
+    for (int64_t i = 0; i < n; i++) {
+        for (int64_t j = 0; j < n; j++) products[i * n + j] += shift - sums[i] - sums[j];
         products[i * n + i] = 0;
     }
+}
+
+/* Of a_ij a_jk a_ki, for a symmetric matrix with a zero diagonal. Each triangle is met from its last corner
+   alone, which is a third of the work of squaring the matrix. `ids` counts from 0, and `paths` is room. */
+static double sum_triangles(const gv_kernel *kernel, const float *products, int n, const int32_t *ids,
+                            float *paths) {
+    double sum = 0;
+    for (int k = 2; k < n; k++) {
+        const float *edges = products + k * n;
+        const gv_rows earlier = {products, edges, GV_MIN((k + 7) / 8 * 8, n), n};
+        kernel->sum_rows(&earlier, ids, k, 0, 1, paths);
+        sum += dot(edges, paths, k);
+    }
+    return 3 * sum;
 }
 
 /* The sample is drawn at random, since evenly spaced rows would miss how alike neighbours are. */
 static gv_status sum_products(const gv_context_space *space, float *rows, int count, gv_evidence *evidence) {
     const int n = GV_MIN(count, space->sample), dim = space->dim;
-    float *columns = malloc(sizeof *columns * (size_t)n * (size_t)(dim + 2 * n));
+    float *columns = malloc(sizeof *columns * (size_t)n * (size_t)(dim + 2 * n + 1));
     if (!columns) return GV_NO_MEMORY;
     float *products = columns + (int64_t)n * dim, *paths = products + n * n;
+    int32_t *ids = (int32_t *)(paths + n * n);
+    for (int i = 0; i < n; i++) ids[i] = i;
     for (int64_t i = 0, taken = 0; taken < n; i++) {
         if ((int64_t)(gv_mix(gv_mix((uint64_t)i + 1)) % (uint64_t)(count - i)) >= n - taken) continue;
         for (int64_t k = 0; k < dim; k++) columns[k * n + taken] = rows[taken * dim + k] = rows[i * dim + k];
         taken++;
     }
     gv_status status = gv_multiply(space->kernel, rows, columns, n, dim, n, 1, products);
-    if (!status) centre_products(products, n, paths);
-    if (!status) status = gv_multiply(space->kernel, products, products, n, n, n, 1, paths);
     if (!status) {
+        centre_products(products, n, paths);
         const double pairs = (double)n * (n - 3);
         evidence->squares = dot(products, products, n * n) / pairs;
-        evidence->triangles = dot(products, paths, n * n) / pairs / (n - 6);
+        evidence->triangles = sum_triangles(space->kernel, products, n, ids, paths) / pairs / (n - 6);
         for (int i = 0; i < n * n; i++) paths[i] = products[i] * products[i];
         evidence->cubes = dot(products, paths, n * n) / pairs;
     }
