@@ -53,6 +53,7 @@ def time_queries(corpus: Path, path: Path) -> None:
 
     systems = {"index": lambda query: index.search(query, TOPN), "bm25s and a product": with_bm25s}
     times = {"clean": median_milliseconds(systems, queries)}
+    index = glovec.Index.load(path, threads=2)  # it had kept the words of the clean queries
     times["misspelt"] = median_milliseconds(systems, misspelt(queries))
     print(json.dumps({"bm25s indexing, s": round(indexing, 2), **times}))
 

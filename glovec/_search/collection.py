@@ -3,7 +3,7 @@
 import bisect
 import itertools
 from collections.abc import Callable, Iterator
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,12 +13,12 @@ from glovec._search.codes import Codes
 from glovec._search.postings import Postings
 from glovec._search.segment import Segment
 from glovec._search.strings import Strings, string_tensors
-from glovec._search.terms import Terms
+from glovec._search.terms import Found, Terms
 from glovec._types import Array
 
 
 class Collection:
-    """Nothing in it changes, so threads need no lock to read it. Adding and removing give a new one.
+    """Its documents never change, so threads need no lock to read it. Adding and removing give a new one.
 
     A document's row is its place among all that are left. `added` counts those that were removed too.
     """
@@ -27,6 +27,7 @@ class Collection:
         self.segments, self.added = segments, added
         self._starts = list(itertools.accumulate(map(len, segments), initial=0))
         self.mean_length = max(sum(segment.length for segment in segments), 1) / max(len(self), 1)
+        self.query_words: dict[tuple[str, bool], Any] = {}  # a cache, which `QueryParser` fills
 
     def __len__(self) -> int:
         return self._starts[-1]
@@ -60,7 +61,7 @@ class Collection:
         """Its segment, and its slot there."""
         number = bisect.bisect(self._starts, row) - 1
         segment = self.segments[number]
-        return segment, int(segment.slots[row - self._starts[number]])
+        return segment, segment.slots.item(row - self._starts[number])
 
     def document(self, row: int) -> tuple[ids.Id, str]:
         segment, slot = self.place_of(row)
@@ -79,9 +80,17 @@ class Collection:
         for segment in self.segments:
             yield from segment.compacted().texts.groups()
 
-    def terms_from(self, find: Callable[[Terms], dict[str, float]]) -> dict[str, float]:
-        """All that `find` gives for the terms of any segment, even terms that no document has any more."""
-        return {term: value for one in self.segments for term, value in find(one.postings.terms).items()}
+    def terms_from(self, find: Callable[[Terms], Found]) -> dict[str, tuple[float, int, int]]:
+        """The terms that `find` picks by their spelling, each with its value and its two `counts`."""
+        found: dict[str, tuple[float, int, int]] = {}
+        for one in self.segments:
+            ids, values = find(terms := one.postings.terms)
+            columns = (column.tolist() for column in (values, one.frequencies[ids], one.occurrences[ids]))
+            own = dict(zip(terms.named(ids), zip(*columns, strict=True), strict=True))
+            for term in own.keys() & found.keys():
+                own[term] = own[term][0], own[term][1] + found[term][1], own[term][2] + found[term][2]
+            found |= own
+        return found
 
     def counts(self, terms: list[str]) -> tuple[Array, Array]:
         """Each term's document frequency, and the number of its occurrences."""

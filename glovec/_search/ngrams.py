@@ -18,8 +18,9 @@ QUERY_CHARACTERS, DOCUMENT_BYTES = 2000, 20_000
 def ngram_scores(query: str, texts: list[str]) -> Array:
     """TF-IDF, as a share of the highest. An n-gram's rarity is taken among these texts alone."""
     query = query[:QUERY_CHARACTERS]
-    lines = "\n".join(text.replace("\n", " ") for text in [query, *texts])
-    plain = normalize(lines, Level.COMPATIBLE, words_only=True).encode()
+    # One by one, since those in ASCII then cost little.
+    lines = (normalize(text, Level.COMPATIBLE, words_only=True) for text in [query, *texts])
+    plain = "\n".join(line.replace("\n", " ") for line in lines).encode()
     counts, lengths = _core.count_query_ngrams(plain, tuning.GRAM_SIZE, len(texts), len(query))
     is_held = counts > 0
     frequencies = is_held.sum(axis=0)

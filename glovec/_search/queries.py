@@ -10,12 +10,14 @@ from typing import NamedTuple
 from glovec._search import tuning
 from glovec._search.collection import Collection
 from glovec._search.splitting import split
-from glovec._search.terms import unaccented
+from glovec._search.terms import Found, Terms, unaccented
 from glovec._text.similar_words import STRAY_LIKELIHOOD
 from glovec._text.spelling import Level, words_in
 
 # These bound the time of a long query, and of a short stem.
 MOST_GUESSED_WORDS, MOST_FORMS, LONGEST_SPLIT_WORD = 500, 32, 40
+# Common words are asked for soon and often, and have the most forms. The first so many are parsed only once.
+MOST_KEPT_WORDS = 4096
 
 
 class Clause(NamedTuple):
@@ -105,16 +107,21 @@ class QueryParser:
     def _idf(self, frequency: float) -> float:
         return math.log1p((max(len(self._collection) - frequency, 0) + 0.5) / (frequency + 0.5))
 
-    def _likeliest(self, found: dict[str, float], most: int) -> dict[str, float]:
+    def _likeliest(self, find: Callable[[Terms], Found], most: int) -> dict[str, float]:
         """Those terms that documents hold, ordered by their value times their document frequency."""
-        self._count(found)
-        ranked = sorted((-value * self._frequency(term), term) for term, value in found.items())
-        return {term: found[term] for chance, term in ranked[:most] if chance < 0}
+        found = self._collection.terms_from(find)
+        ranked = sorted([(-value * frequency, term) for term, (value, frequency, _) in found.items()])
+        kept = [term for chance, term in ranked[:most] if chance < 0]
+        self._counts.update({term: found[term][1:] for term in kept})
+        return {term: found[term][0] for term in kept}
 
     def _word(self, word: str, may_guess: bool) -> QueryWord:
-        if (word, may_guess) not in self._words:
-            self._words[word, may_guess] = self._interpret(word, may_guess)
-        return self._words[word, may_guess]
+        key, kept = (word, may_guess), self._collection.query_words
+        if not (found := kept.get(key) or self._words.get(key)):
+            found = self._words[key] = self._interpret(word, may_guess)
+            if self._frequency(word) and len(kept) < MOST_KEPT_WORDS:
+                kept[key] = found
+        return found
 
     def _interpret(self, word: str, may_guess: bool) -> QueryWord:
         forms = self._forms(word)
@@ -155,15 +162,15 @@ class QueryParser:
     def _forms(self, word: str) -> dict[str, float]:
         """The terms that differ from the word only in their ending, which stand in for a stemmer."""
         # E4012 is no form of E4013, and a word that most documents hold is not worth a second look.
+        itself = {word: 1.0} if self._frequency(word) else {}
         if _has_digit(word) or self._frequency(word) > len(self._collection) / 2 + 1:
-            return self._likeliest({word: 1}, 1)
-        found = self._collection.terms_from(lambda terms: terms.forms(word))
-        return self._likeliest(found, MOST_FORMS) | ({word: 1} if self._frequency(word) else {})
+            return itself
+        return self._likeliest(lambda terms: terms.forms(word), MOST_FORMS) | itself
 
     def _completions(self, word: str) -> dict[str, float]:
         if _has_digit(word) or len(word) < tuning.SHORTEST_PREFIX:
             return {}
-        return self._likeliest(self._collection.terms_from(lambda terms: terms.completions(word)), MOST_FORMS)
+        return self._likeliest(lambda terms: terms.completions(word), MOST_FORMS)
 
     def _typo(self, word: str, edits: int, least_chance: float = 0) -> dict[str, float]:
         """The term that the word is most probably a typo of, if any, with the likelihood of that typo."""
@@ -171,8 +178,7 @@ class QueryParser:
             return {}
         # One wrong letter in three makes another word.
         stray = STRAY_LIKELIHOOD if len(word) > tuning.LETTERS_FOR_EDITS[0] else 0
-        found = self._collection.terms_from(lambda terms: terms.near(word, edits, stray))
-        best = self._likeliest({term: min(likelihood, 1) for term, likelihood in found.items()}, 1)
+        best = self._likeliest(lambda terms: terms.near(word, edits, stray), 1)
         return {term: value for term, value in best.items() if value * self._frequency(term) > least_chance}
 
     def _halves(self, word: str) -> list[str]:
@@ -197,8 +203,10 @@ class QueryParser:
         return [pooled, self._clause({word: 1}, tuning.EXACT_WEIGHT)] if word in forms else [pooled]
 
     def _clause(self, shares: dict[str, float], weight: float) -> Clause:
-        frequency = sum(share * self._counts[term][0] for term, share in shares.items())
-        occurrences = sum(share * self._counts[term][1] for term, share in shares.items())
+        frequency = occurrences = 0.0
+        for term, share in shares.items():
+            frequency += share * self._counts[term][0]
+            occurrences += share * self._counts[term][1]
         least, greatest = tuning.BURST_FACTORS
         burst = min(least + math.log(max(occurrences / frequency, 1)), greatest)
         return Clause(list(shares), list(shares.values()), weight * burst * self._idf(frequency))

@@ -45,7 +45,7 @@ class Ranking:
     ) -> None:
         self._collection, self.query, self._threads = collection, query, threads
         self._words = self._bm25(query.clauses)
-        self._scores, self._most = self._words.copy(), float(bool(query.clauses))
+        self._most = float(bool(query.clauses))
         self._cosines: Array | None = None  # kept only if they count towards confidence
         cosine_unit = 0.0  # makes a cosine vary as much as BM25 does
         if len(collection) and direction.any():
@@ -53,15 +53,23 @@ class Ranking:
             self._mean_cosine, spread = _mean_and_spread(cosines)
             cosine_unit = _mean_and_spread(self._words)[1] / spread if query.clauses else 1
             # Never below 0, so that a document with one of the words is always a match.
-            self._add(np.maximum(cosines, 0, out=cosines), encoder.weight * cosine_unit)
-            self._cosines = cosines if encoder.is_outside else None
+            self._scores = np.maximum(cosines, 0, out=cosines)
+            self._cosines = cosines.copy() if encoder.is_outside else None
+            self._scores *= np.float32(encoder.weight * cosine_unit)
+            self._scores += self._words
+            self._most += encoder.weight * cosine_unit
+        else:
+            self._scores = self._words.copy()
         if allowed is not None:
             self._scores *= allowed
-        if len(candidates := _best(self._scores, tuning.CANDIDATES)):
-            self._look_closer(candidates, cosine_unit)
+        self._candidates = _best(self._scores, tuning.CANDIDATES)
+        if len(self._candidates):
+            self._look_closer(self._candidates, cosine_unit)
 
     def best(self, count: int, min_confidence: float) -> list[Scored]:
         scores = self._scores
+        if count <= len(self._candidates) and not min_confidence:
+            return self.scored(self._ranked(self._candidates)[:count])
         if min_confidence:
             scores = scores * (self._confidences(slice(None)) >= min_confidence)
         return self.scored(_best(scores, count))
@@ -70,11 +78,14 @@ class Ranking:
         scores = np.minimum(self._scores[rows] / (self._most or 1), 1)
         return list(map(Scored, rows.tolist(), scores.tolist(), self._confidences(rows).tolist()))
 
+    def _ranked(self, rows: Array) -> Array:
+        return rows[np.lexsort((rows, -self._scores[rows]))]
+
     def _threads_for(self, segment: Segment) -> int:
         size = segment.codes.codes.nbytes + segment.postings.rows.nbytes // 16  # a query reads few postings
         return min(self._threads, 1 + size // BYTES_FOR_A_THREAD)
 
-    def _add(self, shares: Array, weight: float, rows: Array | slice = slice(None)) -> None:
+    def _add(self, shares: Array, weight: float, rows: Array) -> None:
         """`shares` are from 0 to 1."""
         self._scores[rows] += shares * np.float32(weight)
         self._most += weight
@@ -107,7 +118,8 @@ class Ranking:
         # Among a handful of matches, the best few are no sample of a subject.
         if cosine_unit and len(rows) > 2 * tuning.FEEDBACK_DOCUMENTS:
             vectors = self._collection.vectors(rows)
-            centre = unit(vectors[_best(self._scores[rows], tuning.FEEDBACK_DOCUMENTS)].sum(axis=0))
+            first = np.argsort(-self._scores[rows], kind="stable")[: tuning.FEEDBACK_DOCUMENTS]
+            centre = unit(vectors[first].sum(axis=0))
             # Not a matrix product, whose BLAS would leave threads spinning.
             cosines = np.einsum("ij,j->i", vectors, centre)
             self._add(np.maximum(cosines, 0), tuning.FEEDBACK_WEIGHT * cosine_unit, rows)

@@ -14,6 +14,8 @@ from glovec._types import Array
 
 LONGEST_COMPLETION = 30  # in letters
 
+Found = tuple[Array, Array]  # the ids of some terms, and a value for each
+
 
 def unaccented(text: str) -> str:
     return normalize(text, Level.UNACCENTED)
@@ -32,23 +34,24 @@ class Terms(Strings):
         plain = np.frombuffer(unaccented(lines).encode(), np.uint8)
         return SimilarWords(plain, np.append(0, np.flatnonzero(plain == ord("\n")) + 1))
 
-    def _named(self, ids: Array, values: Array) -> dict[str, float]:
-        return dict(zip(_core.unpack(self.table.words(ids)), values.tolist(), strict=True))
+    def named(self, ids: Array) -> list[str]:
+        return _core.unpack(self.table.words(ids))
 
-    def near(self, word: str, edits: int, stray: float) -> dict[str, float]:
+    def near(self, word: str, edits: int, stray: float) -> Found:
         """The terms within so many edits, each with the likelihood that it would be typed as the word."""
-        return self._named(*self._similar.near(unaccented(word), edits, stray))
+        ids, likelihoods = self._similar.near(unaccented(word), edits, stray)
+        return ids, np.minimum(likelihoods, 1)
 
-    def forms(self, word: str) -> dict[str, float]:
+    def forms(self, word: str) -> Found:
         """The terms that differ only in their ending, each with the stem's share of the longer of the two."""
         size = len(word := unaccented(word))
         ids, stems = self._similar.forms(word, math.ceil(tuning.LEAST_SHARE * size), tuning.LONGEST_ENDING)
         shares = stems / np.maximum(self._similar.lengths[ids], size, dtype=np.int32)
         kept = shares >= tuning.LEAST_SHARE
-        return self._named(ids[kept], shares[kept])
+        return ids[kept], shares[kept]
 
-    def completions(self, word: str) -> dict[str, float]:
+    def completions(self, word: str) -> Found:
         """The terms that start with the word, each with the word's share of its letters."""
         size = len(word := unaccented(word))
         ids, stems = self._similar.forms(word, size, LONGEST_COMPLETION)
-        return self._named(ids, stems / self._similar.lengths[ids])
+        return ids, stems / self._similar.lengths[ids]

@@ -53,6 +53,7 @@ ACCENTS = re.compile(
 )
 PLAIN_LETTERS = dict(zip("łøđðħıςßæœþ", [*"loddhiσ", "ss", "ae", "oe", "th"], strict=True))
 SPECIAL_LETTER = re.compile(f"[{''.join(PLAIN_LETTERS)}]")
+ASCII_WORDS = re.sub(rb"[^a-z0-9\r\n]", b" ", bytes(range(256)).lower())  # a table for bytes.translate
 
 
 class Level(enum.IntEnum):
@@ -125,7 +126,9 @@ def normalize(text: str, level: Level = Level.LOWER, *, words_only: bool = False
 
     With `words_only`, all else that is no letter, mark or digit becomes a space.
     """
-    if text.isascii() and not words_only:
+    if text.isascii():
+        if words_only:
+            return text.encode().translate(ASCII_WORDS).decode()
         return text.lower() if level >= Level.LOWER else text
     if level >= Level.COMPATIBLE:
         text = STANDS_ALONE.sub(lambda found: found[0] if found[0].isalpha() else f" {found[0]} ", text)

@@ -65,6 +65,12 @@ def test_looser_levels(text, compatible, unaccented):
     assert spelling.words_in(text, spelling.Level.UNACCENTED) == unaccented.split()
 
 
+def test_ascii_alone_is_spelt_as_it_is_beside_other_letters():
+    text = "".join(f"A{chr(code)}b" for code in range(128))
+    alone = spelling.normalize(text, words_only=True)
+    assert f"{alone} é" == spelling.normalize(f"{text} é", words_only=True)
+
+
 @pytest.mark.parametrize("marks", ["\u0301\u0316", "\u0301\xad\u0316", "\u0f73", "\uff9e\u0e48"])
 def test_long_runs_of_marks_are_sorted_in_pieces(monkeypatch, marks):
     def checked(form, text, normalize=unicodedata.normalize):
