@@ -8,13 +8,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from glovec._cli.file_kinds import FileKind
 from glovec._io.writing import STANDARD_STREAMS, check_writable, descriptor_of
 
 STANDARD_INPUT, STANDARD_OUTPUT, _ = STANDARD_STREAMS
 STREAM_NAMES = {0: "standard input", 1: "standard output", 2: "standard error"}
 
 Identity = tuple[int, int] | str  # a file's device and number, or the full name of one that is yet to be
+
+
+class FileKind(NamedTuple):
+    """`name` finishes "FILE is not ...". For another kind of file, `test` gives False or a ValueError."""
+
+    name: str
+    test: Callable[[str], bool]
 
 
 class Input(NamedTuple):

@@ -7,8 +7,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
-from glovec._cli.file_kinds import FileKind
-from glovec._cli.guard import STANDARD_OUTPUT, Files, Input, Output
+from glovec._cli.guard import STANDARD_OUTPUT, FileKind, Files, Input, Output
 from glovec._cli.streams import tell
 from glovec._errors import printable
 

@@ -8,7 +8,7 @@ from glovec._io.opening import plain_suffix
 from glovec._io.writing import atomic_write
 from glovec._runtime.storage import write_array
 from glovec._types import Array
-from glovec._vectors.formats.text import write_numbers
+from glovec._vectors.formats.writers import write_numbers
 
 SEPARATORS = {".csv": b",", ".tsv": b"\t", ".txt": b" "}
 # NumPy's bytes under one of these names would fail only later, in another program.

@@ -7,10 +7,7 @@ from typing import Any
 from glovec._cli import file_kinds
 from glovec._cli.guard import Input, Output
 from glovec._cli.options import Options, Parser, note, paths_in
-from glovec._pretrained.catalogue import names_download, refuse_unknown_name
-from glovec._pretrained.folders import files_in_folder
 from glovec._vectors.formats import FORMATS, READ_FORMATS, check_output
-from glovec._vectors.formats.detection import holds_vectors_alone
 from glovec._vectors.loading import load_vectors
 from glovec._vectors.precision import DTYPES
 from glovec._vectors.word_vectors import WordVectors
@@ -29,6 +26,9 @@ def add_vectors_input(parser: Parser, *flags: str, role: str, **keywords: Any) -
 
 
 def _files_of(source: str) -> list[str]:
+    from glovec._pretrained.catalogue import names_download, refuse_unknown_name
+    from glovec._pretrained.folders import files_in_folder
+
     if names_download(source):
         return []
     if os.path.isdir(source):
@@ -50,7 +50,7 @@ def add_vectors(parser: Parser, *, reads_text: bool = False) -> None:
     group = parser.add_argument_group("reading VECTORS")
     group.add_argument("--input-format", choices=READ_FORMATS, help="instead of telling it from the content")
     group.add_argument("--limit", type=int, help="read only this many rows")
-    group.add_argument("--member", help="the file to read in a .zip")
+    group.add_argument("--member", help="the file to read in a zip or tar archive")
     group.add_argument("--counts", metavar="VOCAB", help="a vocab.txt with the words' counts")
     parser.add_files(
         lambda options: [Input(path, "the file of counts") for path in paths_in(options, "counts")]
@@ -90,9 +90,13 @@ def add_format(parser: Parser) -> None:
 
 def vectors_output(path: str, source: str | None, source_role: str) -> Output:
     """New vectors may take the place of the file that they are made from."""
-    is_same = source and os.path.isfile(path) and os.path.exists(source) and os.path.samefile(path, source)
-    is_update = is_same and holds_vectors_alone(path)
-    return Output(path, "where the vectors go", file_kinds.VECTORS, source_role if is_update else None)
+    output = Output(path, "where the vectors go", file_kinds.VECTORS)
+    if source and os.path.isfile(path) and os.path.exists(source) and os.path.samefile(path, source):
+        from glovec._vectors.formats.readers import holds_vectors_alone
+
+        if holds_vectors_alone(path):
+            return output._replace(updates=source_role)
+    return output
 
 
 def output_format(options: Options) -> str:

@@ -4,8 +4,7 @@ import os
 from typing import Any
 
 from glovec._cli import file_kinds
-from glovec._cli.file_kinds import FileKind
-from glovec._cli.guard import Files, Output
+from glovec._cli.guard import FileKind, Files, Output
 from glovec._cli.options import Options, add_command, note, output_path
 from glovec._cli.vector_flags import (
     VECTORS_ROLE,

@@ -6,7 +6,7 @@ from glovec._errors import printable
 from glovec._io.writing import atomic_write
 from glovec._public import exported
 from glovec._types import PathLike
-from glovec._vectors.formats import text
+from glovec._vectors.formats.writers import write_numbers
 from glovec._vectors.word_vectors import WordVectors
 
 PROJECTOR_FILES = ("vectors.tsv", "metadata.tsv")
@@ -44,5 +44,5 @@ def export_projector(vectors: WordVectors, folder: PathLike) -> None:
         labels = ["word\tcount", *map("{}\t{}".format, labels, vectors.counts.tolist())]
     numbers_path, names_path = (Path(folder, name) for name in PROJECTOR_FILES)
     with atomic_write(numbers_path) as numbers, atomic_write(names_path) as names:
-        text.write_numbers(numbers, vectors.vectors, b"\t")
+        write_numbers(numbers, vectors.vectors, b"\t")
         names.write("".join(f"{label}\n" for label in labels).encode())

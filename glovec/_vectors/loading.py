@@ -5,17 +5,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from glovec._errors import check_integer
-from glovec._pretrained.catalogue import address_of, names_download, refuse_unknown_name
-from glovec._pretrained.folders import files_in_folder
 from glovec._public import exported
 from glovec._text.phrases import phrases_in
 from glovec._text.vocabulary import Vocabulary
 from glovec._text.word_lists import as_counts, as_words, by_word
 from glovec._types import PathLike
 from glovec._vectors.contents import Contents
-from glovec._vectors.downloads import read_download
 from glovec._vectors.formats import Request, read_vectors, select_rows
-from glovec._vectors.static_models import read_static_model
 from glovec._vectors.word_vectors import WordVectors, vectors_of
 
 CountsLike = PathLike | Mapping[str, float] | Vocabulary
@@ -72,7 +68,7 @@ def load_vectors(
     words : list of str, optional
         Keeps only these words, in the file's order.
     member : str, optional
-        Picks a file in a .zip.
+        Picks a file in a zip or tar archive.
     counts : path, mapping, pandas Series or Vocabulary, optional
         The words' counts, such as a vocab.txt has. SIF and `with_subwords` use them.
     encoding, errors : str
@@ -125,11 +121,19 @@ def load_vectors(
 
 
 def _read(path: PathLike, format: str | None, member: str | None, request: Request, mmap: bool) -> Contents:
+    # Training imports this module, and seldom reads vectors.
+    from glovec._pretrained.catalogue import address_of, names_download, refuse_unknown_name
+
     if os.path.isdir(path):
         if format is not None or member is not None:
             raise ValueError(f"{path} is a folder, so it takes no format or member; name a file in it")
+        from glovec._pretrained.folders import files_in_folder
+        from glovec._vectors.static_models import read_static_model
+
         return select_rows(read_static_model(files_in_folder(Path(path))), request)
     if names_download(path):
+        from glovec._vectors.downloads import read_download
+
         address = address_of(str(path), format, member, request.encoding, request.errors)
         return read_download(address, request, mmap=mmap)
     refuse_unknown_name(path)

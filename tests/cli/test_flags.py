@@ -99,6 +99,13 @@ def test_only_the_chosen_command_is_imported(command):
     assert {"glovec._train", "glovec._matrix", "glovec._sentences", "glovec._search"}.isdisjoint(modules)
 
 
+def test_training_imports_no_reader_of_vectors(command, lines):
+    Path("corpus.txt").write_text("\n".join(lines[:100]))
+    code = "import sys; from glovec._cli import main; assert not main(sys.argv[1:]); print(*sys.modules)"
+    modules = python(code, "train", "corpus.txt", "--epochs", "1", "-o", "new.safetensors").split()
+    assert {"glovec._vectors.formats.readers", "glovec._pretrained"}.isdisjoint(modules)
+
+
 def test_embed_gives_a_row_for_each_record_of_a_folder(command, vectors):
     texts = ["c0\nc1", "", *["c2 c3"] * 10]
     os.mkdir("notes")

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from glovec import FormatError, GlovecWarning, WordVectors, load_vectors
-from glovec._vectors.formats import source, text
+from glovec._vectors.formats import source, writers
 
 SUFFIXES = [".txt", ".vec", ".bin", ".safetensors"]
 CLEAN = {"the": [0.5, -1.25, 3.0], "cat": [0.001, 2.0, -0.0]}
@@ -300,7 +300,7 @@ def test_an_interrupted_save_keeps_the_earlier_file(folder, vectors, monkeypatch
         raise KeyboardInterrupt
 
     Path("v.txt").write_text("earlier")
-    monkeypatch.setattr(text, "write", interrupt)
+    monkeypatch.setattr(writers, "write_text", interrupt)
     with pytest.raises(KeyboardInterrupt):
         vectors.save("v.txt")
     assert os.listdir() == ["v.txt"] and Path("v.txt").read_text() == "earlier"

@@ -4,8 +4,10 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from glovec._cli import file_kinds
-from glovec._cli.guard import Files, Input, Output
+from glovec._cli.guard import FileKind, Files, Input, Output
 from glovec._cli.options import Options, UsageError
 from glovec._cli.stanford import flags, parameter_files
 from glovec._cli.stanford.flags import whole
@@ -24,6 +26,10 @@ from glovec._train.solvers import solver_of
 from glovec._vectors.formats import check_words
 
 CONTENTS = {VALUES: "parameters", SQUARES: "squared gradients"}
+PARAMETERS = FileKind(
+    "a file of binary parameters",
+    lambda path: parameter_files.are_parameters(np.frombuffer(file_kinds.start_of(path), "<f8")),
+)
 FLAGS: flags.Flags = {
     "write-header": (whole, 0, "1 starts the text with its rows and columns"),
     "vector-size": (whole, 50, "numbers in a vector"),
@@ -91,7 +97,7 @@ def _files(options: Options) -> Files:
         for path, parts in _saved_files(options, epoch):
             role = f"where the {CONTENTS[parts]} go"
             if path.endswith(".bin"):
-                yield Output(path, role, file_kinds.PARAMETERS, updates=roles[parts])
+                yield Output(path, role, PARAMETERS, updates=roles[parts])
             else:
                 yield Output(path, role, file_kinds.VECTORS)
 

@@ -12,7 +12,7 @@ from glovec._runtime.storage import write_array
 from glovec._text.vocabulary import Vocabulary
 from glovec._train.parameters import CONTEXT, WORD, Parameters, id_batches
 from glovec._types import Array
-from glovec._vectors.formats import text
+from glovec._vectors.formats import writers
 
 Parts = tuple[str, str]
 VALUES: Parts = ("vectors", "biases")
@@ -41,6 +41,13 @@ def _check_size(path: str, words: int, dim: int) -> None:
         )
 
 
+def are_parameters(numbers: Array) -> bool:
+    """Whether they fit a float32. Eight bytes of text, or of records, make a float64 that is tiny or huge."""
+    sizes = np.abs(numbers)
+    with np.errstate(invalid="ignore"):
+        return bool(np.all((sizes == 0) | ((sizes > 1e-45) & (sizes < 1e38))))
+
+
 def read_binary(path: str, parameters: Parameters, parts: Parts) -> None:
     dim = parameters.shape.dim
     _check_size(path, parameters.layout.words, dim)
@@ -48,7 +55,7 @@ def read_binary(path: str, parameters: Parameters, parts: Parts) -> None:
         for side in (WORD, CONTEXT):
             for words in id_batches(parameters.layout.words):
                 rows = np.frombuffer(file.read(len(words) * (dim + 1) * 8), "<f8").reshape(-1, dim + 1)
-                if not np.all(np.abs(rows) < 1e38) or (parts == SQUARES and not np.all(rows > 1e-38)):
+                if not are_parameters(rows) or (parts == SQUARES and not np.all(rows > 1e-38)):
                     raise bad_file(
                         path, f"holds numbers that cannot be {parts[0].replace('_', ' ')}; check its name"
                     )
@@ -70,18 +77,14 @@ def write_text(
     """Vectors end with a row for unknown words, the mean of the rarest, unless it is a word."""
     names, encoding = vocabulary.words, vocabulary.encoding.removesuffix("-sig")
     rare = _model_rows(parameters, parts, model, np.arange(len(names))[-RARE_WORDS:])
-    has_unknown = parts == VALUES and text.UNKNOWN_WORD not in names
+    has_unknown = parts == VALUES and writers.UNKNOWN_WORD not in names
     with atomic_write(path) as raw:
         # As in Stanford's, the words have the bytes that they have in the vocabulary.
         file: Any = raw if encoding == "utf-8" else codecs.EncodedFile(raw, "utf-8", encoding)
         if header:
             file.write(b"%d %d\n" % (len(names) + has_unknown, rare.shape[1]))
         for words in id_batches(len(names)):
-            text.write(
-                file,
-                names[words[0] : words[-1] + 1],
-                _model_rows(parameters, parts, model, words),
-                text.EXACT_DIGITS,
-            )
+            rows = _model_rows(parameters, parts, model, words)
+            writers.write_text(file, names[words[0] : words[-1] + 1], rows)
         if has_unknown:
-            text.write(file, [text.UNKNOWN_WORD], rare.mean(axis=0, keepdims=True), text.EXACT_DIGITS)
+            writers.write_text(file, [writers.UNKNOWN_WORD], rare.mean(axis=0, keepdims=True))

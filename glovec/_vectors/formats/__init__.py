@@ -1,44 +1,25 @@
-"""The vector file formats."""
+"""The vector file formats: their names and limits, and the one way in and out."""
 
-import functools
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 
+from glovec import _core
 from glovec._errors import check_choice, check_integer, shorten
 from glovec._io import native
 from glovec._io.opening import plain_suffix
 from glovec._io.writing import atomic_write, check_writable
 from glovec._types import PathLike
 from glovec._vectors.contents import Contents, contents_parts, read_contents, some_rows, unmapped
-from glovec._vectors.formats import binary, fasttext, table, text
-from glovec._vectors.formats.detection import detect_format
-from glovec._vectors.formats.rows import MAX_DIM, MAX_WORD_BYTES, Request
-from glovec._vectors.formats.source import Source, open_source
+from glovec._vectors.formats import writers
 from glovec._vectors.precision import DTYPES
 
-__all__ = [
-    "FORMATS",
-    "MAX_DIM",
-    "READ_FORMATS",
-    "Request",
-    "check_output",
-    "check_words",
-    "read_vectors",
-    "select_rows",
-    "write_vectors",
-]
-
+MAX_WORD_BYTES = _core.MAX_TOKEN_BYTES
+MAX_DIM = 100_000
 FORMATS = ("glove", "word2vec", "word2vec-binary", "table", "native")
-READERS: dict[str, Callable[[Source], Contents]] = {
-    "glove": functools.partial(text.read, has_header=False),
-    "word2vec": functools.partial(text.read, has_header=True),
-    "word2vec-binary": binary.read,
-    "fasttext": fasttext.read,
-    "table": table.read,
-}
-READ_FORMATS = (*READERS, "native")
+READ_FORMATS = (*FORMATS, "fasttext")
 BY_SUFFIX = {
     ".vec": "word2vec",
     ".bin": "word2vec-binary",
@@ -51,6 +32,15 @@ FOREIGN_SUFFIX = re.compile(
     r"\.(np[yz]|mat|h5|hdf5|pkl|pickle|joblib|pth?|onnx|kv|magnitude|ftz|rds|(nd)?jsonl?|xml|html?|ya?ml"
     r"|parquet|pq|arrow|feather|xlsx?|ods|db|sqlite3?|zip|tar|tgz|7z|rar|lz4|lzma|br|snappy)"
 )
+
+
+class Request(NamedTuple):
+    """The arguments of `load_vectors` that each reader obeys."""
+
+    limit: int | None
+    words: frozenset[str] | None
+    encoding: str
+    errors: str
 
 
 def check_output(path: PathLike, format: str | None, digits: int | None, dtype: str) -> tuple[str, int]:
@@ -67,13 +57,17 @@ def check_output(path: PathLike, format: str | None, digits: int | None, dtype: 
     if check_choice("dtype", dtype, DTYPES) != "float32" and format != "native":
         raise ValueError(f"only a native file holds {dtype}, not a {format!r} one; save as {native.SUFFIX}")
     (native.check_path if format == "native" else check_writable)(path)
-    most = text.EXACT_DIGITS
+    most = writers.EXACT_DIGITS
     return format, most if digits is None else check_integer("digits", digits, 1, most)
 
 
 def read_vectors(
     path: PathLike, format: str | None, member: str | None, request: Request, *, mmap: bool
 ) -> Contents:
+    # A program that only trains and saves need not import the readers.
+    from glovec._vectors.formats.readers import READERS, detect_format
+    from glovec._vectors.formats.source import open_source
+
     if format is not None:
         check_choice("format", format, READ_FORMATS)
     with open_source(path, member, request) as source:
@@ -108,11 +102,11 @@ def write_vectors(
         if format in ("word2vec", "word2vec-binary"):
             file.write(b"%d %d\n" % vectors.shape)
         if format == "word2vec-binary":
-            binary.write(file, words, vectors)
+            writers.write_binary(file, words, vectors)
         elif format == "table":
-            table.write(file, words, vectors, digits, b"\t" if plain_suffix(path) == ".tsv" else b",")
+            writers.write_table(file, words, vectors, digits, b"\t" if plain_suffix(path) == ".tsv" else b",")
         else:
-            text.write(file, words, vectors, digits)
+            writers.write_text(file, words, vectors, digits)
 
 
 def check_words(words: list[str], format: str) -> None:

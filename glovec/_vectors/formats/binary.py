@@ -4,16 +4,14 @@ Errors count each row as a line.
 """
 
 import re
-from typing import IO
 
 import numpy as np
 
-from glovec._types import Array
 from glovec._vectors.contents import Contents
-from glovec._vectors.formats.rows import MAX_WORD_BYTES, VectorRows
+from glovec._vectors.formats import MAX_WORD_BYTES
+from glovec._vectors.formats.rows import VectorRows
 from glovec._vectors.formats.source import Source
 
-ROWS_AT_ONCE = 4096
 SAMPLE_ROWS = 30
 OTHER_FLOATS = {2: "float16", 8: "float64"}
 REMEDY = "it is cut short or damaged, or is text and needs format='word2vec'"
@@ -84,9 +82,3 @@ def _split_rows(data: bytes, row_bytes: int, most: int) -> tuple[list[bytes], by
         start = space + 1 + row_bytes
         numbers.append(view[space + 1 : start])
     return labels, b"".join(numbers), data[start:]
-
-
-def write(file: IO[bytes], words: list[str], vectors: Array) -> None:
-    for start in range(0, len(words), ROWS_AT_ONCE):
-        rows = zip(words[start : start + ROWS_AT_ONCE], vectors[start : start + ROWS_AT_ONCE], strict=True)
-        file.write(b"".join([b"%b %b\n" % (word.encode(), row.tobytes()) for word, row in rows]))

@@ -7,8 +7,10 @@ import numpy as np
 
 from glovec._types import Array
 from glovec._vectors.contents import Contents
-from glovec._vectors.formats.rows import MAX_DIM, MAX_WORD_BYTES, NUMBERS_MOVED_AT_ONCE, VectorRows
+from glovec._vectors.formats import MAX_DIM, MAX_WORD_BYTES
+from glovec._vectors.formats.rows import VectorRows
 from glovec._vectors.formats.source import Source
+from glovec._vectors.formats.writers import NUMBERS_AT_ONCE
 from glovec._vectors.subwords.hashed import fasttext_contents
 
 MAGIC = struct.pack("<i", 793712314)
@@ -135,7 +137,7 @@ def _read_words(
     """The words that were asked for, each with its own row and its count."""
     rows = VectorRows(source.name, dim, len(labels) if source.size else 0, source.request)
     kept_counts: dict[str, int] = {}
-    while count := rows.wanted(min(NUMBERS_MOVED_AT_ONCE // dim + 1, len(labels) - rows.read)):
+    while count := rows.wanted(min(NUMBERS_AT_ONCE // dim + 1, len(labels) - rows.read)):
         some = slice(rows.read, rows.read + count)
         words = source.decode(labels[some], None)
         rows.room(count)[:] = _read_rows(source, data, count, dim)

@@ -1,28 +1,18 @@
 """Gathers the rows of a file as they are read: the limit, the filter, and missing or repeated words."""
 
 import re
-from typing import NamedTuple
 
 import numpy as np
 
-from glovec import _core
 from glovec._errors import shorten, warn
 from glovec._text.word_lists import repeated_rows
 from glovec._types import Array
 from glovec._vectors.contents import Contents
+from glovec._vectors.formats import Request
+from glovec._vectors.formats.writers import NUMBERS_AT_ONCE
 
-MAX_WORD_BYTES = _core.MAX_TOKEN_BYTES
-MAX_DIM = 100_000
-NUMBERS_MOVED_AT_ONCE = 1 << 18
 # Zeros are the real vector of <pad>, and a model's token ids rely on its row being there.
 SPECIAL_TOKEN = re.compile(r"<.+>|\[.+\]|_*PAD(DING)?_*|_*UNK_*")
-
-
-class Request(NamedTuple):
-    limit: int | None
-    words: frozenset[str] | None
-    encoding: str
-    errors: str
 
 
 class VectorRows:
@@ -88,7 +78,7 @@ class VectorRows:
 
     def _remove(self, unwanted: list[int]) -> None:
         rows = np.delete(np.arange(len(self._words)), unwanted)
-        step = NUMBERS_MOVED_AT_ONCE // self._matrix.shape[1] + 1
+        step = NUMBERS_AT_ONCE // self._matrix.shape[1] + 1
         for start in range(0, len(rows), step):
             some = rows[start : start + step]
             self._matrix[start : start + len(some)] = self._matrix[some]

@@ -13,7 +13,7 @@ from glovec._errors import FormatError, bad_file, shorten
 from glovec._io.archives import open_unpacked
 from glovec._io.opening import as_utf8, read_blocks
 from glovec._types import PathLike
-from glovec._vectors.formats.rows import MAX_DIM, MAX_WORD_BYTES, Request
+from glovec._vectors.formats import MAX_DIM, MAX_WORD_BYTES, Request
 
 BLOCK_BYTES = 1 << 21
 HEADER = re.compile(rb"[ \t\r\n]*(\d{1,30})[ \t]+(\d{1,30})[ \t\r]*(?:\n|\Z)")

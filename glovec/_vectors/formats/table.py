@@ -1,12 +1,11 @@
 """Tables, as pandas, R and spreadsheets write them: a column of words, and columns of numbers."""
 
 import collections
-import io
 import itertools
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +17,7 @@ from glovec._vectors.formats import text
 from glovec._vectors.formats.fields import NUMBER, split_row
 from glovec._vectors.formats.rows import VectorRows
 from glovec._vectors.formats.source import SAMPLE_LINES, Source
+from glovec._vectors.formats.writers import NUMBERS_AT_ONCE
 
 LARGEST = float.fromhex("0x1.fffffefffffffp127")  # that rounds to a finite float32
 BYTES = "latin-1"  # keeps each byte as it is, so that only the words are ever decoded
@@ -180,7 +180,7 @@ def read(source: Source) -> Contents:
     records = (row for row in _split(lines, source).rows if not is_empty(row[1]))
     if columns.has_header:
         next(records)
-    rows, rows_at_once = VectorRows(source.name, dim, 0, source.request), text.NUMBERS_AT_ONCE // 8 // dim + 1
+    rows, rows_at_once = VectorRows(source.name, dim, 0, source.request), NUMBERS_AT_ONCE // 8 // dim + 1
     while some := list(itertools.islice(records, rows.wanted(rows_at_once))):
         rows.room(len(some))[:] = [_vector(source, columns, line, cells) for line, cells in some]
         labels = [cells[columns.word].encode(BYTES) for _, cells in some]
@@ -210,17 +210,3 @@ def _vector(source: Source, columns: VectorColumns, line: int, cells: list[str])
                 return numbers
     bad = next(cell for cell in cells if not (_is_number(cell) and abs(float(_with_point(cell))) <= LARGEST))
     raise source.error(f"{shorten(bad.encode(BYTES))} is not a finite float32; {ROW_REMEDY}", line)
-
-
-def write(file: IO[bytes], words: list[str], vectors: Array, digits: int, delimiter: bytes) -> None:
-    """Under the header word,0,1 and so on. The words hold no spaces."""
-    file.write(delimiter.join([b"word", *(b"%d" % column for column in range(vectors.shape[1]))]) + b"\n")
-    step = text.NUMBERS_AT_ONCE // vectors.shape[1] + 1
-    for start in range(0, len(words), step):
-        some, lines = slice(start, start + step), io.BytesIO()
-        text.write(lines, [_quoted(word) for word in words[some]], vectors[some], digits)
-        file.write(lines.getvalue().replace(b" ", delimiter))
-
-
-def _quoted(word: str) -> str:
-    return '"' + word.replace('"', '""') + '"' if re.search('[",;]', word) else word

@@ -1,10 +1,8 @@
 """GloVe and word2vec text: a word and its numbers on each line. word2vec adds a header."""
 
-import io
 import itertools
 import re
 from collections.abc import Iterator, Sequence
-from typing import IO
 
 import numpy as np
 
@@ -13,16 +11,15 @@ from glovec._errors import shorten
 from glovec._runtime.machine import resolve_threads
 from glovec._types import Array
 from glovec._vectors.contents import Contents
+from glovec._vectors.formats import MAX_DIM
 from glovec._vectors.formats.fields import FIELD, NUMBER, split_row, swallows_numbers
-from glovec._vectors.formats.rows import MAX_DIM, VectorRows
+from glovec._vectors.formats.rows import VectorRows
 from glovec._vectors.formats.source import Source
+from glovec._vectors.formats.writers import NUMBERS_AT_ONCE, UNKNOWN_WORD
 
-EXACT_DIGITS = 9
 MAX_LINE_BYTES = 1 << 23
-NUMBERS_AT_ONCE = 1 << 18
 SAMPLE_BYTES = 1 << 14
 NUMBERS_COMPARED = 100
-UNKNOWN_WORD = "<unk>"  # Stanford's last row, which its header does not count
 
 
 def read(source: Source, has_header: bool) -> Contents:
@@ -143,24 +140,3 @@ def _check_promise(source: Source, words: list[str], lines: Sequence[int], promi
         if read + row > promised or words[row] != UNKNOWN_WORD:
             problem = f"has more than the {promised:,} rows that its header promises; correct the header"
             raise source.error(problem, lines[row])
-
-
-def write(file: IO[bytes], words: list[str], vectors: Array, digits: int) -> None:
-    threads, dim = resolve_threads(None), vectors.shape[1]
-    step, room = NUMBERS_AT_ONCE // dim + 1, np.empty(0, np.uint8)
-    for start in range(0, len(words), step):
-        labels, bounds = _core.pack(words[start : start + step], False)
-        size = len(labels) + (len(bounds) - 1) * (dim + 1) * _core.NUMBER_BYTES
-        if len(room) < size:
-            room = np.empty(size + size // 8, np.uint8)
-        rows = np.ascontiguousarray(vectors[start : start + step], np.float32)
-        file.write(room[: _core.format_rows(labels, bounds, rows, digits, threads, room)].data)
-
-
-def write_numbers(file: IO[bytes], rows: Array, delimiter: bytes) -> None:
-    """Exact numbers alone, a row on each line."""
-    step = NUMBERS_AT_ONCE // rows.shape[1] + 1
-    for start in range(0, len(rows), step):
-        some, lines = rows[start : start + step], io.BytesIO()
-        write(lines, [""] * len(some), some, EXACT_DIGITS)
-        file.write(lines.getvalue()[1:].replace(b"\n ", b"\n").replace(b" ", delimiter))

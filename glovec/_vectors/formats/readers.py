@@ -1,18 +1,27 @@
-"""Tells a file's format from its first block, and refuses what would be misread as vectors."""
+"""Chooses a file's reader from its first block, and refuses what would be misread as vectors."""
 
 import codecs
+import functools
 import re
+from collections.abc import Callable
 
 from glovec._errors import shorten
-from glovec._io.native import is_native
+from glovec._io import native
 from glovec._io.opening import decompressed, plain_suffix
 from glovec._io.signatures import SIGNATURE_BYTES, TAR, ZIP, format_name
 from glovec._types import PathLike
-from glovec._vectors.formats import fasttext, table
+from glovec._vectors.contents import Contents
+from glovec._vectors.formats import MAX_DIM, binary, fasttext, table, text
 from glovec._vectors.formats.fields import NUMBER, are_whole, split_row
-from glovec._vectors.formats.rows import MAX_DIM
 from glovec._vectors.formats.source import ENCODING_REMEDY, HEADER, Source
 
+READERS: dict[str, Callable[[Source], Contents]] = {
+    "glove": functools.partial(text.read, has_header=False),
+    "word2vec": functools.partial(text.read, has_header=True),
+    "word2vec-binary": binary.read,
+    "fasttext": fasttext.read,
+    "table": table.read,
+}
 CONTROL_CHARACTER = re.compile("[\0-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f]")
 ENDS_IN_NUMBER = re.compile(rb"[ \t,;:=|](%b)\Z" % NUMBER.pattern, re.IGNORECASE)
 # In quotes, printed as bytes, before a delimiter, or after a row number.
@@ -23,7 +32,7 @@ FirstRows = list[tuple[bytes, list[bytes]]]
 
 
 def detect_format(source: Source) -> str:
-    if is_native(source.head):
+    if native.is_native(source.head):
         if source.size is None:
             raise source.error("is a native file, which is mapped from disk; unpack it first")
         return "native"
@@ -72,8 +81,8 @@ def _is_text(source: Source, start: int, dim: int) -> bool:
     whole_rows = sum(len(split_row(line, dim)[1]) == dim for line in lines)
     if 2 * whole_rows > len(lines):
         return True
-    text = codecs.getincrementaldecoder(source.encoding)("replace").decode(sample)
-    has_raw_bytes = CONTROL_CHARACTER.search(text) or "\ufffd" in text
+    decoded = codecs.getincrementaldecoder(source.encoding)("replace").decode(sample)
+    has_raw_bytes = CONTROL_CHARACTER.search(decoded) or "\ufffd" in decoded
     return not has_raw_bytes and plain_suffix(source.name) != ".bin"
 
 
