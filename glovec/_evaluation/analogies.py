@@ -36,9 +36,9 @@ def _read_file(path: PathLike, encoding: str) -> Sections:
     lines = list(read_lines(path, encoding))
     headings = {0: Path(path).stem}  # by their line
     for number, line in enumerate(lines, 1):
-        if _is_marked(line, ":"):
+        if _starts_with_sign(line, ":"):
             headings[number] = line.lstrip('": \t').rstrip('",; \t')
-        if number in headings or _is_marked(line, "#"):
+        if number in headings or _starts_with_sign(line, "#"):
             lines[number - 1] = ""
     rows = split_rows(path, lines, [*"\t;,|", BLANKS], _first_row)
     if len(headings) == 1 and len(rows) > 1 and all(len(row.fields) == 2 for row in rows):
@@ -67,12 +67,15 @@ def _from_pairs(path: PathLike, rows: list[Row]) -> list[list[str]]:
     if len(rows) > MOST_PAIRS:
         raise bad_file(path, f"has over {MOST_PAIRS} pairs, and each two would make a question; split it")
     pairs = []
-    for word, answers in (row.fields for row in rows):
+    for row in rows:
+        word, answers = row.fields
+        if not word:
+            raise bad_file(path, "one of the pair is empty; mend or remove the line", row.line)
         pairs.append([word, *(re.findall("[^/]+", answers) or [answers])])
     return [first[:2] + second for first, second in itertools.permutations(pairs, 2)]
 
 
-def _is_marked(line: str, sign: str) -> bool:
+def _starts_with_sign(line: str, sign: str) -> bool:
     """Whether the sign starts a heading or a comment, and not a word such as ":-)" or "#tag"."""
     words = re.findall(r'[^\s,;"]+', line)
     return bool(words) and words[0].startswith(sign) and (len(words) != 4 or words[0] == sign)
@@ -84,8 +87,8 @@ def _first_row(rows: list[Row]) -> int | None:
     if 2 * sum(width >= 4 or width == 2 for width in widths) < len(rows):
         return None
     start = next(position for position, width in enumerate(widths) if width > 1)
-    has_titles = start and (_header(rows[start]) or rows[start].line > rows[start - 1].line + 1)
-    return start if has_titles else 0
+    follows_blank_line = rows[start].line > rows[start - 1].line + 1
+    return start if follows_blank_line or _header(rows[start]) else 0
 
 
 def _header(row: Row) -> tuple[list[int], list[int]] | None:

@@ -21,10 +21,13 @@ from glovec._types import PathLike
 STS_ITEMS, STS_SCORE = [5, 6], 4
 MOST_TITLES = 10
 MISSING_VALUES = ("nan", "inf", "na", "n/a", "null", "none")
-# Names that say "the score"; that may, such as mean_rt; and that do if no other column may.
-SCORE = r"(?:human|gold|mean|average|avg|sim|simlex\d*)+(?:rating|label)?|.*(?:score|similarity|relatedness)"
-POSSIBLE_SCORE = r"(?!.*(?:sd|std|dev|var|\d)$).*(?:mean|average|avg|gold|score|similarity|relatedness).*"
-VAGUE_SCORE = "rating|label|value"
+# Patterns for a column's name, as `columns_named` takes them.
+SURELY_A_SCORE = (
+    r"(?:human|gold|mean|average|avg|sim|simlex\d*)+(?:rating|label)?|.*(?:score|similarity|relatedness)"
+)
+# Such as mean_rt, but neither a spread nor one rater's score.
+PERHAPS_A_SCORE = r"(?!.*(?:sd|std|dev|var|\d)$).*(?:mean|average|avg|gold|score|similarity|relatedness).*"
+A_SCORE_IF_ALONE = "rating|label|value"
 HOW_TO_CHOOSE = "give its name, or its number from 1, as score_column= (--score-column)"
 
 
@@ -69,12 +72,12 @@ def _first_row(rows: list[Row]) -> int | None:
         is_as_wide = len(row.fields) == len(below.fields)
         if item_columns(row.fields, 2) or (is_as_wide and _is_scored(row)):
             break
-        stands_apart = below.line > row.line + 1 and not is_as_wide and row.written != below.written
+        stands_apart = below.line > row.line + 1 and not is_as_wide and row.width != below.width
         if len(row.fields) == 1 or stands_apart or item_columns(below.fields, 2):
             start = position + 1
     body = rows[start:]
-    is_wide = 2 * sum(row.written > 2 for row in body) >= len(body)
-    return start if is_wide and any(map(_is_scored, body)) else None
+    has_three_columns = 2 * sum(row.width > 2 for row in body) >= len(body)
+    return start if has_three_columns and any(map(_is_scored, body)) else None
 
 
 def _is_scored(row: Row) -> bool:
@@ -125,8 +128,8 @@ def _item_columns(table: _Table, item: str) -> list[int]:
         return named
     if table.names and len(texts) == 1:
         raise bad_file(table.path, f"has only one column of text; expected two {item}s and a score")
-    is_in_doubt = item == "sentence" or (table.names and texts[:2] != [0, 1])
-    if len(texts) > 2 and table.numeric and is_in_doubt:
+    starts_with_the_pair = item == "word" and (not table.names or texts[:2] == [0, 1])
+    if len(texts) > 2 and table.numeric and not starts_with_the_pair:
         problem = f"has {len(texts)} columns of text; in a header, name the pair's {item}1 and {item}2"
         raise bad_file(table.path, problem)
     return texts[:2] if len(texts) >= 2 else [0, 1]
@@ -139,9 +142,10 @@ def _score_column(table: _Table, items: list[int], asked: str | int | None) -> i
     def named(pattern: str) -> list[int]:
         return [i for i in columns_named(table.names, pattern) if i not in items and i not in table.texts]
 
-    possible = named(f"{SCORE}|{POSSIBLE_SCORE}") or named(VAGUE_SCORE)
-    if len(possible) == 1 and possible[0] in named(f"{SCORE}|{VAGUE_SCORE}"):
-        return possible[0]
+    candidates = named(f"{SURELY_A_SCORE}|{PERHAPS_A_SCORE}") or named(A_SCORE_IF_ALONE)
+    if len(candidates) == 1 and candidates[0] in named(f"{SURELY_A_SCORE}|{A_SCORE_IF_ALONE}"):
+        return candidates[0]
+
     numeric = [i for i in table.numeric if i not in items]
     # Whole numbers before the pair are row numbers, unless there are no others.
     numeric = [i for i in numeric if i > min(items) or i not in table.whole] or numeric
@@ -176,7 +180,7 @@ def _pairs(table: _Table, items: list[int], score: int, item: str, *, any_width:
     lefts, rights, scores, unscored = [], [], [], 0
     used = max(*items, score) + 1
     for row in table.rows:
-        if row.written < used or not (any_width or _has_its_width(table, row, used, score)):
+        if row.width < used or (not any_width and _has_stray_delimiter(table, row, used, score)):
             found = f"{len(row.fields)} fields in {shorten(' '.join(row.fields))}"
             problem = f"expected two {item}s and a score, set apart by tabs or commas, but found {found}"
             raise bad_file(table.path, f"{problem}; mend or remove the line", row.line)
@@ -200,12 +204,12 @@ def _pairs(table: _Table, items: list[int], score: int, item: str, *, any_width:
     return Pairs(lefts, rights, scores, unscored)
 
 
-def _has_its_width(table: _Table, row: Row, used: int, score: int) -> bool:
-    """A longer row may have more raters. It may also have a stray delimiter, as in "7,5"."""
+def _has_stray_delimiter(table: _Table, row: Row, used: int, score: int) -> bool:
+    """A row that is longer than the others has one, unless the fields after those `used` are more raters'."""
     width = max(len(table.names) or table.width, used)
     if len(row.fields) <= width:
+        return False
+    lists_raters = min(table.width, width) > used
+    if row.field(score).isdigit() and not lists_raters:  # as in 7,5
         return True
-    has_raters = min(table.width, width) > used or not row.field(score).isdigit()
-    return has_raters and all(
-        is_number(one) or one.lower() in ("", *MISSING_VALUES) for one in row.fields[used:]
-    )
+    return not all(is_number(field) or field.lower() in ("", *MISSING_VALUES) for field in row.fields[used:])

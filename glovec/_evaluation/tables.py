@@ -13,11 +13,11 @@ ORDINALS = ("1|a|one", "2|b|two", "3|c|three", "4|d|four")
 
 
 class Row(NamedTuple):
-    """`fields` lacks the empty ones at the end, which `written` counts too."""
+    """`fields` lacks the empty ones at the end, which `width` counts too."""
 
     line: int
     fields: list[str]
-    written: int
+    width: int
 
     def field(self, column: int) -> str:
         return self.fields[column] if column < len(self.fields) else ""

@@ -46,7 +46,7 @@ class UnknownWordError(KeyError):
         for edits in range(min(len(word) // LETTERS_PER_EDIT, MOST_EDITS) + 1):
             places, _ = known.near(normalize(word), edits)
             hints += [self._words[place] for place in sorted(places)]
-        hints += _holding(word, self._words)
+        hints += _words_containing(word, self._words)
         hint = ", ".join(map(shorten, list(dict.fromkeys(hints))[:MOST_HINTS]))
         return f"{shorten(word)} is not in the vocabulary" + (f"; did you mean {hint}?" if hint else "")
 
@@ -54,7 +54,7 @@ class UnknownWordError(KeyError):
         return UnknownWordError, self.args
 
 
-def _holding(word: str, words: list[str]) -> list[str]:
+def _words_containing(word: str, words: list[str]) -> list[str]:
     """The words that are `word` with something around it, as /c/en/kettle is, shortest first."""
     parts = words_in(word)
     if not parts:
@@ -84,7 +84,8 @@ def repeated_rows(words: list[str]) -> list[int]:
     """Where a word stands that stood earlier too. Sorting hashes is faster and smaller than a set."""
     hashes = np.fromiter(map(hash, words), np.int64, len(words))
     ordered = np.sort(hashes)
-    suspects = np.flatnonzero(np.isin(hashes, ordered[1:][ordered[1:] == ordered[:-1]])).tolist()
+    repeated_hashes = ordered[1:][ordered[1:] == ordered[:-1]]
+    suspects = np.flatnonzero(np.isin(hashes, repeated_hashes)).tolist()
     first: dict[str, int] = {}
     return [row for row in suspects if first.setdefault(words[row], row) != row]
 
@@ -134,8 +135,11 @@ def is_made_up(counts: Array) -> bool:
 
     Words that were added since follow those, and repeats in the file end them before 1.
     """
-    if not len(counts) or counts[0] > len(counts):
-        return not len(counts)
+    if not len(counts):
+        return True
+    if counts[0] > len(counts):
+        return False
     follows = (counts > 0) & (counts == counts[0] - np.arange(len(counts)))
     run = len(counts) if follows.all() else int(follows.argmin())
-    return run >= UNNATURAL_RUN or (run >= min(len(counts), 2) and not counts[run:].any())
+    are_all_in_the_run = run >= min(len(counts), 2) and not counts[run:].any()
+    return run >= UNNATURAL_RUN or are_all_in_the_run

@@ -146,6 +146,12 @@ def test_each_two_pairs_of_bats_make_a_question(folder):
         assert glovec.evaluate_analogies(VECTORS, path).sections == {"toys": glovec.Accuracy(1, 1, 6)}
 
 
+def test_a_pair_of_bats_without_its_word(folder):
+    Path("toys.txt").write_text("cat\tdog\n\tbus\ncar\tbus\n")
+    with pytest.raises(FormatError, match="line 2: one of the pair is empty"):
+        glovec.evaluate_analogies(VECTORS, "toys.txt")
+
+
 def test_an_exact_spelling_wins(folder):
     vectors = WordVectors(
         ["masse", "Polish", "maße", "polish", "kilo"], [[1, 0], [1, 1], [0, 1], [1, 3], [1, 0]]

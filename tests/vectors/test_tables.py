@@ -151,3 +151,5 @@ def test_a_row_of_totals_is_no_word(folder):
     assert load(table + "total,0.5,0.75\n").index_to_key == ["tea", "cup", "total"]
     with pytest.raises(FormatError, match="row of totals"):
         load(table + "Total,2.0,-0.75\n")
+    with pytest.raises(FormatError, match="row of totals"):  # whose sums take in the header
+        load(",0,1\ntea,0.5,0.25\ncup,1.5,-1.0\nTotal,2.0,0.25\n")

@@ -45,23 +45,25 @@ def detect_format(source: Source) -> str:
         dim = int(header[2])
         if not _is_text(source, header.end(), dim):
             return "word2vec-binary"
-        if dim != 1 and len(lines) > 2:  # a vocab.txt whose first word is a number
-            _refuse_counts(source, [split_row(line, MAX_DIM) for line in lines], "glove")
-        _refuse_decorated_words(source, [split_row(line, dim)[0] for line in lines[1:]], "word2vec")
-        return "word2vec"
-
-    if lines and not ENDS_IN_NUMBER.search(lines[0].rstrip()[-100:]):
-        _refuse_other_files(source)
-    columns = table.find_columns(source)
-    if columns is None or columns.could_be_glove:
-        format, rows = "glove", [split_row(line, MAX_DIM) for line in lines]
+        format = "word2vec"
+        doubt = _decorated_words([split_row(line, dim)[0] for line in lines[1:]])
+        if dim != 1 and len(lines) > 2:  # the header may be the first line of a vocab.txt
+            doubt = _counts([split_row(line, MAX_DIM) for line in lines]) or doubt
     else:
-        format, rows = "table", columns.first_rows
-    _refuse_numbers_alone(source, rows, format)
-    _refuse_counts(source, rows, format)
-    if format == "glove" or not (columns and columns.has_header):
-        _refuse_mixed_delimiters(source, rows, format)
-        _refuse_decorated_words(source, [word for word, numbers in rows if numbers], format)
+        if lines and not ENDS_IN_NUMBER.search(lines[0].rstrip()[-100:]):
+            _refuse_other_files(source)
+        columns = table.find_columns(source)
+        if columns is None or columns.could_be_glove:
+            format, rows = "glove", [split_row(line, MAX_DIM) for line in lines]
+        else:
+            format, rows = "table", columns.first_rows
+        doubt = _numbers_alone(rows) or _counts(rows)
+        if not (columns and columns.has_header):  # a header shows where the words end
+            words = [word for word, numbers in rows if numbers]
+            doubt = doubt or _mixed_delimiters(rows) or _decorated_words(words)
+    if doubt:
+        remedy = f"To read it as vectors all the same, give format={format!r} (--input-format)"
+        raise source.error(f"seems to hold {doubt}. {remedy}")
     return format
 
 
@@ -104,54 +106,52 @@ def _refuse_other_files(source: Source) -> None:
     raise source.error(f"is not a vector file: it is {what}")
 
 
-def _refuse_numbers_alone(source: Source, rows: FirstRows, format: str) -> None:
+# Each of these rules returns what the first rows seem to hold instead of vectors, and the remedy, or None.
+
+
+def _numbers_alone(rows: FirstRows) -> str | None:
     """Ids serve as words, and so do codes such as 401.9, which are far larger than the numbers after them."""
     words = [word for word, _ in rows]
     if are_whole(words) or not all(NUMBER.fullmatch(word) and numbers for word, numbers in rows):
-        return
-    if not _dwarf(words, [numbers for _, numbers in rows]):
-        what = "numbers with no words, as in the Projector's vectors.tsv"
-        raise _in_doubt(source, f"{what}; use WordVectors(words, numpy.loadtxt(path))", format)
+        return None
+    if _is_far_larger(words, [numbers for _, numbers in rows]):
+        return None
+    return "numbers with no words, as in the Projector's vectors.tsv; use WordVectors(words, matrix)"
 
 
-def _refuse_counts(source: Source, rows: FirstRows, format: str) -> None:
+def _counts(rows: FirstRows) -> str | None:
     """A count is a whole number that stands alone after its word, or is far larger than the others."""
     if not rows or not all(numbers and numbers[0].isdigit() for _, numbers in rows):
-        return
-    others = [numbers[1:] for _, numbers in rows]
+        return None
+    firsts, others = [numbers[0] for _, numbers in rows], [numbers[1:] for _, numbers in rows]
     if not any(others):
-        what = "words and their counts, as in a vocab.txt"
-        raise _in_doubt(source, f"{what}; use Vocabulary.load, or give it as counts= (--counts)", format)
-    if not any(map(are_whole, others)) and _dwarf([numbers[0] for _, numbers in rows], others):
-        raise _in_doubt(source, "a count before each vector; remove that column", format)
+        return "words and their counts, as in a vocab.txt; use Vocabulary.load, or counts= (--counts)"
+    if not any(map(are_whole, others)) and _is_far_larger(firsts, others):
+        return "a count before each vector; remove that column"
+    return None
 
 
-def _refuse_mixed_delimiters(source: Source, rows: FirstRows, format: str) -> None:
+def _mixed_delimiters(rows: FirstRows) -> str | None:
     """As in "tea:0.5 0.25". A whole number before fractions, as in "item:7 0.25", is part of the word."""
     glued = []
     for word, numbers in rows:
         ending = ENDS_IN_NUMBER.search(word)
         if ending and numbers and are_whole([ending[1]]) == are_whole(numbers):
             glued.append(word)
-    if 2 * len(glued) > len(rows):
-        what = f"words such as {shorten(glued[0])}, which end in their first number"
-        raise _in_doubt(source, f"{what}; use one delimiter throughout", format)
+    if 2 * len(glued) <= len(rows):
+        return None
+    return f"words such as {shorten(glued[0])}, which end in their first number; use one delimiter throughout"
 
 
-def _refuse_decorated_words(source: Source, words: list[bytes], format: str) -> None:
-    if len(words) > 1 and all(map(DECORATED_WORD.fullmatch, words)):
-        what = f"quotes, a delimiter or a row number in each word, as in {shorten(words[0])}"
-        raise _in_doubt(source, f"{what}; write the words alone", format)
+def _decorated_words(words: list[bytes]) -> str | None:
+    if len(words) < 2 or not all(map(DECORATED_WORD.fullmatch, words)):
+        return None
+    example = shorten(words[0])
+    return f"quotes, a delimiter or a row number in each word, as in {example}; write the words alone"
 
 
-def _dwarf(column: list[bytes], others: list[list[bytes]]) -> bool:
+def _is_far_larger(column: list[bytes], others: list[list[bytes]]) -> bool:
     """Whether the column's median is over ten times the largest of the other numbers."""
     sizes = sorted(abs(float(number)) for number in column)
     largest = max(abs(float(number)) for numbers in others for number in numbers)
     return sizes[len(sizes) // 2] > 10 * largest
-
-
-def _in_doubt(source: Source, what: str, format: str) -> Exception:
-    return source.error(
-        f"seems to hold {what}. To read it as vectors all the same, give format={format!r} (--input-format)"
-    )

@@ -24,15 +24,17 @@ NUMBERS_COMPARED = 100
 
 def read(source: Source, has_header: bool) -> Contents:
     promised, dim = source.take_header() if has_header else (None, 0)
-    blocks, first = line_blocks(source), b""
+    blocks = blocks_of_lines(source)
+    first = b""
     for first in blocks:
         if first.strip():
             break
         source.line += first.count(b"\n")
     dim = dim or _dim_of_first_row(source, first)
-    # The first lines tell how many rows a plain file has; a header may not be believed.
+    # Room is made for as many rows as the file's size suggests, since a header may promise any number.
     bytes_per_row = max(len(first) / (first.count(b"\n") + 1), 2 * dim)
-    rows = VectorRows(source.name, dim, int(1.1 * (source.size or 0) / bytes_per_row), source.request)
+    expected_rows = int(1.1 * (source.size or 0) / bytes_per_row)
+    rows = VectorRows(source.name, dim, expected_rows, source.request)
     threads, lines_at_once = resolve_threads(None), NUMBERS_AT_ONCE // dim + 1
     for block in itertools.chain([first], blocks):
         text = memoryview(block)
@@ -53,7 +55,7 @@ def read(source: Source, has_header: bool) -> Contents:
     return rows.finish()
 
 
-def line_blocks(source: Source) -> Iterator[bytes]:
+def blocks_of_lines(source: Source) -> Iterator[bytes]:
     """Blocks that end in a line feed. There is at least one."""
     unfinished = whole = b""
     for block in source.blocks():
