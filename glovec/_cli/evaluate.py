@@ -11,7 +11,6 @@ from glovec._cli.sentences import add_sif, read_sif
 from glovec._cli.text_flags import add_decoding
 from glovec._errors import printable
 from glovec._evaluation import scores
-from glovec._vectors.word_vectors import WordVectors
 
 KINDS = {
     "analogies": "four words on a line, under ': section' headings",
@@ -55,7 +54,7 @@ def evaluate(options: Options) -> None:
     if not any(getattr(options, kind) for kind in KINDS):
         raise UsageError("give --analogies, --word-pairs or --sentence-pairs")
     sif = read_sif(options)
-    assert isinstance(sif.vectors, WordVectors)
+    vectors: Any = sif.vectors_ if sif.__sklearn_is_fitted__() else sif.vectors
     matching = {
         "restrict_vocab": options.restrict_vocab,
         "case_insensitive": not options.case_sensitive,
@@ -64,11 +63,11 @@ def evaluate(options: Options) -> None:
     column = {"score_column": options.score_column}
     results = {
         "analogies": {
-            path: _accuracy(scores.evaluate_analogies(sif.vectors, path, **matching))
+            path: _accuracy(scores.evaluate_analogies(vectors, path, **matching))
             for path in options.analogies
         },
         "word_pairs": {
-            path: _correlation(scores.evaluate_word_pairs(sif.vectors, path, **matching, **column))
+            path: _correlation(scores.evaluate_word_pairs(vectors, path, **matching, **column))
             for path in options.word_pairs
         },
         "sentence_pairs": {

@@ -10,6 +10,7 @@ from support import DATA, run
 from teachers import WIDTH, Teacher, cosines, secret, teach
 
 import glovec
+from glovec._cli import main
 from glovec._sentences.sif import model_of
 from glovec._vectors.ridge import RidgeProblem, visiting_order
 
@@ -249,3 +250,17 @@ def test_the_command(folder, student, texts):
     run("embed", "m.safetensors", "tickets.csv", "--column", "text", "-o", "ours.npy")
     np.testing.assert_array_equal(np.load("ours.npy"), student.transform(texts))
     assert b"is the teacher's embeddings" in run(*arguments, "-o", "rows.npy", status=1).stderr
+
+
+def test_the_command_evaluates_a_distilled_model(folder, student, texts, capsys):
+    student.save("m.safetensors")
+    lefts, rights = texts[:30], texts[30:60]
+    words = student.vectors_.index_to_key[:9]
+    Path("s.csv").write_text(
+        "\n".join(map("{},{},{}".format, lefts, rights, student.similarity(lefts, rights)))
+    )
+    Path("w.csv").write_text(
+        "\n".join(f"{a},{b},{student.vectors_.similarity(a, b)}" for a, b in itertools.pairwise(words))
+    )
+    assert main(["evaluate", "m.safetensors", "--sentence-pairs", "s.csv", "--word-pairs", "w.csv"]) == 0
+    assert capsys.readouterr().out.count("pearson 100.0") == 2
