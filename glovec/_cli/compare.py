@@ -68,13 +68,15 @@ def add_commands(commands: Any) -> None:
 def _sides(options: Options) -> tuple[list[str], list[Any]]:
     """The names of the two, and their sides, which `compare` takes as corpora."""
     by, cluster = (_column(options, flag) for flag in (options.by, options.cluster))
+    temp_dir = getattr(options, "temp_dir", None)
     if cluster is not None and not options.column:
         raise UsageError("--cluster names a column of a table, so name its column of text too, with --column")
     if by is None and options.groups is None and len(options.corpora) == 2:
-        return options.corpora, [side_of(read_texts(options, name), cluster) for name in options.corpora]
+        readers = [read_texts(options, name) for name in options.corpora]
+        return options.corpora, [side_of(reader, cluster, temp_dir) for reader in readers]
     if by is None or not options.column:
         raise UsageError("give two corpora, or a table with --column and --by; see glovec compare --help")
-    sides = sides_of_table(read_texts(options, options.corpora), by, options.groups, cluster)
+    sides = sides_of_table(read_texts(options, options.corpora), by, options.groups, cluster, temp_dir)
     return list(sides), list(sides.values())
 
 

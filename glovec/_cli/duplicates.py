@@ -41,7 +41,7 @@ def duplicates(options: Options) -> None:
     is_index = any(os.path.isfile(name) and native.is_native_file(name) for name in options.documents)
     if is_index and len(options.documents) > 1:
         raise UsageError("give an index alone, without other DOCUMENTS; see glovec duplicates --help")
-    batches, document_at = _of_index(options) if is_index else _of_files(options, resources.memory)
+    batches, document_at = _of_index(options) if is_index else _of_files(options, resources)
     if is_index and not options.groups:
         _print_pairs(pairs_in(batches, options.threshold, resources.threads), document_at, options.json)
     else:
@@ -53,8 +53,8 @@ def _of_index(options: Options) -> tuple[Iterable[list[str]], DocumentAt]:
     return collection.texts(), collection.document
 
 
-def _of_files(options: Options, memory: int) -> tuple[Iterable[list[str]], DocumentAt]:
-    documents = NewDocuments.read(read_texts(options, options.documents), None, memory)
+def _of_files(options: Options, resources: Resources) -> tuple[Iterable[list[str]], DocumentAt]:
+    documents = NewDocuments.read(read_texts(options, options.documents), None, resources)
     texts, (ids, _) = Strings.joined(documents.texts or [Strings.of([])]), completed(documents.ids, 0)
     return texts.groups(), lambda position: (ids[position], texts[position])
 

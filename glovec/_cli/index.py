@@ -5,7 +5,7 @@ import itertools
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -19,9 +19,11 @@ from glovec._errors import bad_file, printable, shorten
 from glovec._io import native
 from glovec._io.limits import MAX_QUERY_CHARACTERS
 from glovec._io.signatures import format_name
+from glovec._io.tables import read_table
 from glovec._runtime.resources import Resources
 from glovec._search.encoders import Encoder, Learns
 from glovec._search.explanations import Explanation
+from glovec._search.ids import keys_of
 from glovec._search.index import Index, snapshot_of
 from glovec._search.inputs import NewDocuments, as_text
 from glovec._search.learning import opened
@@ -32,6 +34,7 @@ from glovec._sentences.encoders import load_encoder
 from glovec._sentences.match import Match
 from glovec._sentences.sif import SIF
 from glovec._text.documents import Reader, named_reader
+from glovec._types import Array
 
 QUERIES_AT_ONCE = 256
 
@@ -69,6 +72,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--seed", type=int, default=0, help="for training (default: 0)")
     parser.add_argument("--threads", type=int, help="by default, the cores that this process may use")
     parser.add_argument("--memory", help="a budget for training, such as 4GB")
+    parser.add_argument("--temp-dir", help="where work past that budget goes")
     add_text_flags(parser, ids=True)
 
     parser = add_command(commands, "query", query)
@@ -85,7 +89,10 @@ def add_commands(commands: Any) -> None:
     )
     parser.add_argument("-n", "--topn", type=int, default=10, help="how many to show (default: 10)")
     parser.add_input(
-        "--among", role="the file of ids", metavar="FILE", help="the ids that may match, one on each line"
+        "--among",
+        role="the file of ids",
+        metavar="FILE",
+        help="the ids that may match, one on each line or in one column of a table",
     )
     parser.add_argument(
         "--min-confidence",
@@ -118,7 +125,8 @@ def index(options: Options) -> None:
     if options.update and os.path.exists(options.output):
         _update(options, documents, model)
         return
-    settings = {name: getattr(options, name) for name in ("seed", "threads", "memory", "checkpoint")}
+    names = ("seed", "threads", "memory", "temp_dir", "checkpoint")
+    settings = {name: getattr(options, name) for name in names}
     built = Index.build(documents, options.vectors or model, **settings)
     built.save(options.output)
     tell(f"wrote an index of {len(built):,} documents to {printable(options.output)}")
@@ -130,8 +138,8 @@ def _update(options: Options, documents: Reader, model: Any) -> None:
     snapshot.check_model(options.output, model)
     if options.vectors:
         _check_same_vectors(options, snapshot.encoder)
-    resources = Resources.resolve(options.threads, options.memory, progress=None)
-    source = NewDocuments.read(documents, None, resources.memory)
+    resources = Resources.resolve(options.threads, options.memory, options.temp_dir, progress=None)
+    source = NewDocuments.read(documents, None, resources)
     update = plan_update(snapshot.collection, source, by_place=not options.id_column, prune=options.prune)
     snapshot = snapshot.without(update.is_removed, resources.threads)
     snapshot.plus(update.new, resources, options.checkpoint).save(options.output)
@@ -182,8 +190,31 @@ def _groups_of_queries(options: Options) -> Iterator[list[str]]:
             yield list(filter(str.strip, map(as_text, group)))
 
 
-def _ids_in(path: str) -> list[str]:
-    return [as_text(line).strip() for line in named_reader([path], unit="line")]
+def _ids_in(path: str, searched: Index) -> list[str]:
+    """The file's lines, unless none is an id of the index. Then the one column of a table that has ids."""
+    collection = snapshot_of(searched).collection
+
+    def are_held(ids: list[str]) -> Array:
+        return collection.holds_ids(keys_of(ids))
+
+    lines = [as_text(line) for line in named_reader([path], unit="line")]
+    ids = _filled(lines)
+    if ids and not are_held(ids).any():
+        rows = (cells for _, cells in read_table((line + "\n" for line in lines), path).rows)
+        columns = map(_filled, itertools.zip_longest(*rows, fillvalue=""))
+        with_ids = [column for column in columns if column and are_held(column).any()]
+        if len(with_ids) > 1:
+            raise bad_file(path, f"has ids of the index in {len(with_ids)} columns; keep only one column")
+        ids = with_ids[0] if with_ids else ids
+    absent = list(itertools.compress(ids, ~are_held(ids))) if ids else []
+    if absent:
+        first = shorten(absent[0])
+        note(f"the index lacks {len(absent):,} of the {len(ids):,} ids of --among, such as {first}")
+    return ids
+
+
+def _filled(cells: Iterable[str]) -> list[str]:
+    return [cell.strip() for cell in cells if cell.strip()]
 
 
 def print_row(score: float, *cells: object) -> None:
@@ -195,7 +226,7 @@ def query(options: Options) -> None:
     if not options.typed and not options.queries:
         raise UsageError("give a QUERY, or a file of them with --queries; see glovec query --help")
     searched = Index.load(options.index, model=options.encoder and load_encoder(options.encoder))
-    among, typos = options.among and _ids_in(options.among), not options.no_typos
+    among, typos = options.among and _ids_in(options.among, searched), not options.no_typos
     for group in _groups_of_queries(options):
         found = searched.search(
             group, options.topn, among=among, min_confidence=options.min_confidence, typos=typos

@@ -148,9 +148,9 @@ def compare(
         raise TypeError(f"vectors must be WordVectors or a path, not {type(vectors).__name__}")
     tokenizer = tokenizer or (vectors and vectors.tokenizer) or RECOMMENDED["tokenizer"]
     if second is not None and by is None and groups is None:
-        sides = [side_of(first, cluster), side_of(second, cluster)]
+        sides = [side_of(first, cluster, temp_dir), side_of(second, cluster, temp_dir)]
     elif second is None and by is not None:
-        sides = list(sides_of_table(first, by, groups, cluster).values())
+        sides = list(sides_of_table(first, by, groups, cluster, temp_dir).values())
     else:
         raise TypeError(
             "give two corpora, or one table and its column of groups, as in "

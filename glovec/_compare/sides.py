@@ -10,7 +10,7 @@ import numpy as np
 from glovec._compare.tuning import FEWEST_FILES
 from glovec._errors import shorten, warn
 from glovec._text.documents import Documents, Reader, reader_of
-from glovec._types import Array, Document
+from glovec._types import Array, Document, PathLike
 
 MOST_GROUPS_NAMED = 20
 
@@ -51,11 +51,12 @@ class Side(NamedTuple):
         return np.arange(np.count_nonzero(has_words), dtype=np.int32)
 
 
-def side_of(corpus: Any, cluster: Column | None) -> Side:
+def side_of(corpus: Any, cluster: Column | None, temp_dir: PathLike | None) -> Side:
     """The clusters are the values of the column `cluster`, or else the corpus's files."""
     if isinstance(corpus, Side):  # the command makes its own, since it needs their names
         return corpus
     reader = reader_of(corpus)
+    reader.temp_dir = temp_dir
     if cluster is not None:
         clustered = ClusteredDocuments(_with_column(reader, cluster, "cluster"))
         return Side(_unchecked(clustered.read()), clustered)
@@ -66,10 +67,11 @@ def side_of(corpus: Any, cluster: Column | None) -> Side:
 
 
 def sides_of_table(
-    table: Any, by: Column, groups: Sequence[object] | None, cluster: Column | None
+    table: Any, by: Column, groups: Sequence[object] | None, cluster: Column | None, temp_dir: PathLike | None
 ) -> dict[str, Side]:
     """Two groups of a table's rows, by their values in the column `by`."""
     reader = reader_of(table)
+    reader.temp_dir = temp_dir
     if cluster == by:
         raise ValueError("cluster= (--cluster) must be another column than by= (--by), such as the speaker")
     return {name: _side_of_group(reader, by, name, cluster) for name in _choose_groups(reader, by, groups)}

@@ -23,7 +23,6 @@ from glovec._public import exported
 from glovec._runtime.resources import Resources
 from glovec._sentences.components import Projection
 from glovec._text import tokenizers
-from glovec._text.documents import reader_of
 from glovec._text.inspection import auto_tokenizer
 from glovec._train.glove import GloVe
 from glovec._types import CorpusLike, PathLike, Tokenizer
@@ -104,7 +103,7 @@ def distill(
     (True, [1])
     """
     resources = Resources.resolve(threads, memory, temp_dir, progress)
-    sampler = Sampler(sample, seed, resources.memory)
+    sampler = Sampler(sample, seed, resources)
     if dim is not None:
         check_integer("dim", dim, 1)
     tokenizers.check_tokenizer(tokenizer)
@@ -112,7 +111,7 @@ def distill(
         init = load_vectors(init)
     if not isinstance(init, WordVectors | None):
         raise TypeError(f"init must be WordVectors, a path or a name, not {type(init).__name__}")
-    stream = sampler.watch(reader_of(documents).within(resources.memory))
+    stream = sampler.watch(documents)
 
     with open_teacher(teacher, checkpoint, resources) as source:
         if tokenizer in ("auto", None):

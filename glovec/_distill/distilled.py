@@ -99,7 +99,7 @@ class Distilled(SIF):
             If the teacher is another one, or given embeddings are not in the documents' order.
         """
         resources = Resources.resolve(self.threads, memory, None, progress)
-        model, sampler = self._model, Sampler(sample, 0, resources.memory)
+        model, sampler = self._model, Sampler(sample, 0, resources)
         with open_teacher(teacher, checkpoint, resources) as source:
             self._fitted = updated(model, documents, source, sampler, resources)
         return self

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from glovec._distill import constants
 from glovec._errors import check_integer
-from glovec._runtime.resources import format_size
+from glovec._runtime.resources import Resources, format_size
 from glovec._sentences.checkpoint import key_of
-from glovec._text.documents import Reader
+from glovec._text.documents import reader_of
+from glovec._types import CorpusLike
 
 BYTES_PER_CHARACTER = 12  # that the fit holds for the sample
 
@@ -29,19 +30,21 @@ class Sampler:
     So no text is paid for twice, the documents' order does not matter, and a larger sample holds a smaller.
     """
 
-    def __init__(self, size: int, seed: int, memory: int) -> None:
+    def __init__(self, size: int, seed: int, resources: Resources) -> None:
         self.documents = self.files = 0
         self._size = check_integer("sample", size, 2)
         self._seed = check_integer("seed", seed, 0, 2**64 - 1)
-        self._memory = memory
+        self._memory, self._temp_dir = resources.memory, resources.temp_dir
         self._keys: list[int] = []  # a heap
         self._kept: dict[int, Example] = {}
         self._characters = 0
         self._passed_over: list[Example] = []
         self._room_for_passed_over = constants.WITNESS_CHARACTERS
 
-    def watch(self, reader: Reader) -> Iterator[str | list[str]]:
+    def watch(self, documents: CorpusLike) -> Iterator[str | list[str]]:
         """Passes the documents on, so that the same reading can serve for training."""
+        reader = reader_of(documents).within(self._memory)
+        reader.temp_dir = self._temp_dir
         # The lines of a file may be one person's letter, unless they are records or were said to stand alone.
         are_parts = reader.options.column is None and reader.options.unit != "line"
         last_name = None

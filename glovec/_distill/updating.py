@@ -15,7 +15,6 @@ from glovec._distill.teachers import Teacher
 from glovec._distill.words import SampleTokens
 from glovec._runtime.resources import Resources
 from glovec._text import tokenizers
-from glovec._text.documents import reader_of
 from glovec._types import Array, CorpusLike
 from glovec._vectors.nearest import cosines
 from glovec._vectors.word_vectors import contents_of, guess_rows, vectors_of
@@ -29,7 +28,7 @@ def updated(
     _check_name(model.teacher, teacher.name)
     tokenizer = model.tokenizer if callable(model.tokenizer) else old.tokenizer or "words"
     tokenizers.check_tokenizer(tokenizer)
-    collections.deque(sampler.watch(reader_of(documents).within(resources.memory)), 0)
+    collections.deque(sampler.watch(documents), 0)
     words = SampleTokens.of(sampler, tokenizer).words(old.words)
     if not len(words.texts.values):
         return model

@@ -110,7 +110,7 @@ class Index:
         """
         seed = check_integer("seed", seed, 0)
         resources = Resources.resolve(threads, memory, temp_dir, progress)
-        new = NewDocuments.read(documents, ids, resources.memory)
+        new = NewDocuments.read(documents, ids, resources)
         snapshot = Snapshot.build(new, model, seed, resources, checkpoint)
         return cls._of(snapshot, threads, memory=memory, temp_dir=temp_dir, progress=progress)
 
@@ -140,7 +140,7 @@ class Index:
         if replace and append:
             raise ValueError("give replace=True or append=True, not both")
         resources = Resources.resolve(self._threads, **self._budget)
-        new = NewDocuments.read(documents, ids, resources.memory)
+        new = NewDocuments.read(documents, ids, resources)
         keys = [key_of(id_) for id_ in new.ids if id_ is not None]
         if replace and new.ids and not keys:
             raise ValueError("replace=True goes by id, and these documents have none; give ids=")

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 from glovec._errors import shorten
 from glovec._io.limits import MAX_QUERY_CHARACTERS
+from glovec._runtime.resources import Resources
 from glovec._search import permissions
 from glovec._search.ids import Id, as_id, as_list
 from glovec._search.strings import Strings
 from glovec._text.documents import Reader, reader_of, sentences_of
-from glovec._types import CorpusLike
+from glovec._types import CorpusLike, PathLike
 
 DOCUMENTS_AT_ONCE, LENGTH_AT_ONCE = 16_384, 1 << 22
 QUERIES_AT_ONCE = 1024
@@ -46,12 +47,13 @@ def query_batches(queries: Any) -> Iterable[list[Any]]:
     return reader.groups(QUERIES_AT_ONCE)
 
 
-def _reader_of(documents: CorpusLike) -> Reader:
+def _reader_of(documents: CorpusLike, temp_dir: PathLike | None = None) -> Reader:
     if isinstance(documents, str) and not os.path.exists(documents):
         raise FileNotFoundError(
             f"no such file or folder: {shorten(documents)}; a str is a path, so put a single text in a list"
         )
     reader = reader_of(documents)
+    reader.temp_dir = temp_dir
     reader.refuse_wrapped_lines()
     return reader
 
@@ -76,8 +78,8 @@ class NewDocuments(NamedTuple):
     limits: permissions.Limits
 
     @classmethod
-    def read(cls, documents: CorpusLike, ids: Iterable[Any] | None, memory: int) -> "NewDocuments":
-        reader = _reader_of(documents).within(memory)
+    def read(cls, documents: CorpusLike, ids: Iterable[Any] | None, resources: Resources) -> "NewDocuments":
+        reader = _reader_of(documents, resources.temp_dir).within(resources.memory)
         items = reader.items() if ids is None else _with_ids(reader, ids)
         return cls.of(items, permissions.limits_of(reader.paths))
 

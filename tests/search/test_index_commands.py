@@ -97,6 +97,26 @@ def test_among_takes_a_line_for_a_string_or_a_number(command):
     assert [line.split("\t")[1] for line in shown.splitlines()] == ["7", "8", "x y"]
 
 
+@pytest.mark.parametrize(
+    "content", ['"7"\n"x, y"\n', '7,\n"x, y",\n', ',id,team\n0,7,red\n1,"x, y",blue\n', "7\nx, y\n"]
+)
+def test_among_takes_the_column_that_has_ids(command, content):
+    Index.build(["red a", "red b", "red c"], ids=[7, 8, "x, y"]).save("index")
+    Path("ids.csv").write_text(content)
+    shown = command("query index red --among ids.csv").out
+    assert [line.split("\t")[1] for line in shown.splitlines()] == ["7", "x, y"]
+
+
+def test_among_says_what_it_cannot_use(command):
+    Index.build(["red a", "red b", "red c"]).save("index")
+    Path("ids.csv").write_text("2\nT9\n")
+    assert "lacks 1 of the 2 ids of --among, such as 'T9'" in command("query index red --among ids.csv").err
+    Path("ids.csv").write_text(",id\n0,2\n")
+    assert "in 2 columns" in command("query index red --among ids.csv", status=1).err
+    Path("ids.csv").write_text("")
+    assert not command("query index red --among ids.csv").out
+
+
 def stored():
     index = Index.load("index")
     return list(map(index.document, range(len(index))))
