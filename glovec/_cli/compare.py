@@ -5,7 +5,7 @@ from typing import Any
 
 from glovec._cli import file_kinds
 from glovec._cli.options import Options, Settings, UsageError, add_command, add_settings, given_settings, note
-from glovec._cli.text_flags import add_text_flags, add_texts, read_texts
+from glovec._cli.text_flags import add_text_flags, add_texts, column_of, read_texts
 from glovec._cli.train import SETTINGS as TRAINING_SETTINGS
 from glovec._cli.vector_flags import add_vectors_input
 from glovec._compare import comparison
@@ -67,7 +67,7 @@ def add_commands(commands: Any) -> None:
 
 def _sides(options: Options) -> tuple[list[str], list[Any]]:
     """The names of the two, and their sides, which `compare` takes as corpora."""
-    by, cluster = (_column(options, flag) for flag in (options.by, options.cluster))
+    by, cluster = (column_of(options, flag) for flag in (options.by, options.cluster))
     temp_dir = getattr(options, "temp_dir", None)
     if cluster is not None and not options.column:
         raise UsageError("--cluster names a column of a table, so name its column of text too, with --column")
@@ -78,10 +78,6 @@ def _sides(options: Options) -> tuple[list[str], list[Any]]:
         raise UsageError("give two corpora, or a table with --column and --by; see glovec compare --help")
     sides = sides_of_table(read_texts(options, options.corpora), by, options.groups, cluster, temp_dir)
     return list(sides), list(sides.values())
-
-
-def _column(options: Options, flag: str | None) -> str | int | None:
-    return int(flag) if flag and flag.isdecimal() and options.no_header else flag
 
 
 def compare(options: Options) -> None:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from glovec._cli.index import print_row
+from glovec._cli.index import print_scored
 from glovec._cli.options import Options, UsageError, add_command
 from glovec._cli.text_flags import add_text_flags, add_texts, read_texts
 from glovec._errors import printable
@@ -65,7 +65,7 @@ def _print_pairs(pairs: list[tuple[int, int, float]], document_at: DocumentAt, a
         if as_json:
             print(json.dumps({"rows": [first, second], "score": score, "ids": ids, "sentences": texts}))
         else:
-            print_row(score, *ids, *texts)
+            print_scored(score, *ids, *texts)
 
 
 def _print_groups(groups: list[list[int]], document_at: DocumentAt, as_json: bool) -> None:

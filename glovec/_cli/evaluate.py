@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from glovec._cli.options import Options, UsageError, add_command
-from glovec._cli.sentences import add_sif, read_sif
+from glovec._cli.sentences import add_sif, sif_from_flags
 from glovec._cli.text_flags import add_decoding
 from glovec._errors import printable
 from glovec._evaluation import scores
@@ -53,7 +53,7 @@ def evaluate(options: Options) -> None:
     """score vectors on analogies, word pairs and sentence pairs"""
     if not any(getattr(options, kind) for kind in KINDS):
         raise UsageError("give --analogies, --word-pairs or --sentence-pairs")
-    sif = read_sif(options)
+    sif = sif_from_flags(options)
     vectors: Any = sif.vectors_ if sif.__sklearn_is_fitted__() else sif.vectors
     matching = {
         "restrict_vocab": options.restrict_vocab,

@@ -18,7 +18,7 @@ from glovec._vectors.formats import writers
 SAMPLE_BYTES, SAMPLE_WORDS = 1 << 16, 100
 
 
-def start_of(path: str) -> bytes:
+def first_bytes(path: str) -> bytes:
     with open(path, "rb") as file, decompressed(file, path) as stream:
         return stream.read(SAMPLE_BYTES)
 
@@ -29,7 +29,7 @@ def _holds_vectors(path: str) -> bool:
     kind = native.kind_of(path)
     if kind is not None:
         return kind == "vectors"
-    if not holds_vectors_alone(path) or not writers.FIRST_LINE.match(start_of(path)):
+    if not holds_vectors_alone(path) or not writers.FIRST_LINE.match(first_bytes(path)):
         return False
     with held_warnings():
         numbers = glovec.load_vectors(path, limit=SAMPLE_WORDS, errors="replace").vectors
@@ -38,14 +38,14 @@ def _holds_vectors(path: str) -> bool:
 
 
 def _holds_embeddings(path: str) -> bool:
-    start = start_of(path)
+    start = first_bytes(path)
     if start.startswith(np.lib.format.MAGIC_PREFIX):
         return b"'<f4'" in start[:128]
     return b"." in start and re.fullmatch(rb"[-+.e0-9,\s]*", start) is not None
 
 
 def _holds_picture(path: str) -> bool:
-    start = start_of(path)
+    start = first_bytes(path)
     is_svg = start.startswith(b"<") and b"<svg" in start
     return is_svg or start.startswith((b"\x89PNG", b"%PDF"))
 

@@ -87,7 +87,8 @@ def _distinct(outputs: list[Output]) -> dict[Identity, Output]:
     for output in outputs:
         if not output.makes_folder or os.path.exists(os.path.dirname(output.path)):
             check_writable(output.path)
-        if (identity := _identity(output.path, pipes_too=True)) is not None:
+        identity = _identity(output.path, pipes_too=True)
+        if identity is not None:
             if identity in found:
                 raise _clash(output, found[identity])
             found[identity] = output

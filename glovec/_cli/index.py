@@ -36,7 +36,7 @@ from glovec._sentences.sif import SIF
 from glovec._text.documents import Reader, named_reader
 from glovec._types import Array
 
-QUERIES_AT_ONCE = 256
+QUERIES_BETWEEN_FLUSHES = 256
 
 
 def add_commands(commands: Any) -> None:
@@ -186,7 +186,7 @@ def _groups_of_queries(options: Options) -> Iterator[list[str]]:
     if options.queries == "-" and _is_pipe_of_lines(options):
         yield from ([line] for line in _lines_as_they_come(options) if line.strip())
     else:
-        for group in documents.groups(QUERIES_AT_ONCE):
+        for group in documents.groups(QUERIES_BETWEEN_FLUSHES):
             yield list(filter(str.strip, map(as_text, group)))
 
 
@@ -217,7 +217,7 @@ def _filled(cells: Iterable[str]) -> list[str]:
     return [cell.strip() for cell in cells if cell.strip()]
 
 
-def print_row(score: float, *cells: object) -> None:
+def print_scored(score: float, *cells: object) -> None:
     print(f"{score:.4f}", *(printable(str(cell)) for cell in cells), sep="\t")
 
 
@@ -260,7 +260,7 @@ def _print_text(text: str, respelt: dict[str, str], matches: list[Match], reason
     for typed, meant in respelt.items():
         note(f"took {shorten(typed)} for {shorten(meant)}; --no-typos searches for it as typed")
     for match, reason in itertools.zip_longest(matches, reasons):
-        print_row(match.score, match.id, match.sentence)
+        print_scored(match.score, match.id, match.sentence)
         if reason:
             words = [f"{word}={'|'.join(terms)}" for word, terms in reason["matched"].items()]
             words += [f"no {word}" for word in reason["unmatched"]]

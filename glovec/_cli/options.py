@@ -66,9 +66,10 @@ def files_of(options: Options) -> Files:
 def _matches(name: str) -> list[str]:
     if os.path.exists(name) or not {"*", "?"} & set(name):
         return [name]
-    if found := glob.glob(name.replace("[", "[[]")):  # to Windows, a bracket is only a character
-        return sorted(found)
-    raise FileNotFoundError(f"{name}: no file matches")
+    found = glob.glob(name.replace("[", "[[]"))  # to Windows, a bracket is only a character
+    if not found:
+        raise FileNotFoundError(f"{name}: no file matches")
+    return sorted(found)
 
 
 def output_path(name: str) -> str:
@@ -101,6 +102,16 @@ def add_settings(parser: Parser, settings: Settings, defaults: dict[str, Any]) -
         elif defaults[name] is not None:
             text += f" (default: {defaults[name]})"
         parser.add_argument(f"--{name.replace('_', '-')}", default=argparse.SUPPRESS, help=text, **keywords)
+
+
+def or_auto(number: type) -> Callable[[str], Any]:
+    """The type of a setting that is a number or "auto"."""
+
+    def parse(text: str) -> Any:
+        return text if text == "auto" else number(text)
+
+    parse.__name__ = number.__name__  # which argparse shows in its error
+    return parse
 
 
 def given_settings(options: Options, settings: Settings) -> dict[str, Any]:

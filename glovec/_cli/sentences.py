@@ -1,7 +1,7 @@
 """The commands that work on sentences: embed and search."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -16,12 +16,13 @@ from glovec._cli.options import (
     add_settings,
     given_settings,
     note,
+    or_auto,
     output_path,
 )
 from glovec._cli.row_files import check_rows_path, write_rows
 from glovec._cli.streams import tell
 from glovec._cli.text_flags import add_text_flags, add_texts, read_texts
-from glovec._cli.vector_flags import VECTORS_ROLE, add_vectors, read_vectors
+from glovec._cli.vector_flags import VECTORS_ROLE, add_vectors, vectors_from_flags
 from glovec._errors import printable, shorten
 from glovec._estimator import defaults_of
 from glovec._io import native
@@ -35,19 +36,10 @@ from glovec._sentences.word_finder import NAMES
 from glovec._types import Array
 from glovec._vectors.precision import DTYPES
 
-
-def _or_auto(number: type) -> Callable[[str], Any]:
-    def parse(text: str) -> Any:
-        return text if text == "auto" else number(text)
-
-    parse.__name__ = number.__name__  # which argparse shows in its error
-    return parse
-
-
 SETTINGS: Settings = {
     "weighting": (WEIGHTINGS, "how words are weighted"),
-    "a": (_or_auto(float), "the a in SIF's a / (a + frequency); the paper has 0.001"),
-    "components": (_or_auto(int), "common directions to remove; auto is 1, or 0 for under 20 sentences"),
+    "a": (or_auto(float), "the a in SIF's a / (a + frequency); the paper has 0.001"),
+    "components": (or_auto(int), "common directions to remove; auto is 1, or 0 for under 20 sentences"),
     "whiten": (bool, "give every direction the same variance"),
     "tokenizer": (NAMES, "how sentences are split"),
     "threads": (int, "by default, the cores that this process may use"),
@@ -110,12 +102,13 @@ def _model_file(options: Options) -> Files:
         )
 
 
-def read_sif(options: Options) -> SIF:
+def sif_from_flags(options: Options) -> SIF:
     """A saved SIF, fitted, or a new one on word vectors."""
     settings = given_settings(options, SETTINGS) | {"encoding": options.encoding}
     mmap = not getattr(options, "save_model", None)  # damage must not be saved under fresh checksums
     if not _is_saved_sif(options.vectors):
-        return SIF(read_vectors(options, with_counts=False, mmap=mmap), counts=options.counts, **settings)
+        vectors = vectors_from_flags(options, with_counts=False, mmap=mmap)
+        return SIF(vectors, counts=options.counts, **settings)
     sif = SIF.load(options.vectors, tokenizer=settings.pop("tokenizer", None), mmap=mmap)
     if options.counts or options.limit or options.phrases or set(settings) - {"threads", "encoding"}:
         raise ValueError(
@@ -165,7 +158,7 @@ def embed(options: Options) -> None:
     elif options.dtype != "float32":
         raise ValueError("--dtype is for --save-model; the embeddings are always float32")
     sentences = read_texts(options, options.sentences)
-    sif = read_sif(options)
+    sif = sif_from_flags(options)
     spool = spooled(sif, sentences)
     _note_rank(sif)
     model, threads, coverage = model_of(sif), resolve_threads(sif.threads), _Coverage()
@@ -195,7 +188,7 @@ def search(options: Options) -> None:
     reader = read_texts(options, options.sentences)
     kept = None if reader.is_repeatable else list(reader.items())  # a pipe can be read only once
     sentences = reader if kept is None else [sentence for _, sentence in kept]
-    sif = read_sif(options)
+    sif = sif_from_flags(options)
     if not sif.__sklearn_is_fitted__():
         sif.fit(sentences)
     for query in options.queries:

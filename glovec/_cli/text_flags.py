@@ -75,13 +75,14 @@ def add_decoding(parser: Any) -> None:
 
 
 def _settings(options: Options) -> dict[str, Any]:
-    columns, id_column = options.column or [], getattr(options, "id_column", None)
+    columns = options.column or []
     if options.no_header:
-        columns = [_position(part) for column in columns for part in column.split(",")]
-        id_column = id_column and _position(id_column)
+        columns = [column_of(options, part) for column in columns for part in column.split(",")]
+    # --errors may also serve a vector file, whose words take any of Python's handlers.
+    is_for_vectors_alone = "vectors" in options and options.errors not in reading.ERRORS
     return {
         "column": _one_or_all(columns),
-        "id_column": id_column,
+        "id_column": column_of(options, getattr(options, "id_column", None)),
         "header": not options.no_header,
         "pattern": _one_or_all(options.pattern or []),
         "separator": "\t" if options.separator == r"\t" else options.separator,
@@ -90,15 +91,13 @@ def _settings(options: Options) -> dict[str, Any]:
         "sheet": options.sheet,
         "unit": options.unit,
         "encoding": options.encoding,
-        # The flag may also serve a vector file, whose words take any of Python's handlers.
-        "errors": options.errors
-        if options.errors in reading.ERRORS or "vectors" not in options
-        else "strict",
+        "errors": "strict" if is_for_vectors_alone else options.errors,
     }
 
 
-def _position(column: str) -> str | int:
-    return int(column) if column.isdecimal() else column
+def column_of(options: Options, name: str | None) -> str | int | None:
+    """Without a header, a number is a column's position."""
+    return int(name) if name and name.isdecimal() and options.no_header else name
 
 
 def _one_or_all(values: list[Any]) -> Any:

@@ -14,6 +14,7 @@ from glovec._cli.options import (
     add_settings,
     given_settings,
     note,
+    or_auto,
     output_path,
 )
 from glovec._cli.streams import tell
@@ -40,10 +41,6 @@ INIT_ROLE = "the file of vectors to fine-tune"
 FEWEST_TOKENS = 100_000  # below it, two samples share one neighbour in ten (benchmarks/small_corpora.py)
 
 
-def count_or_auto(text: str) -> int | str:
-    return text if text == "auto" else int(text)
-
-
 SETTINGS: Settings = {
     "dim": (int, "numbers in a vector"),
     "objective": (tuple(OBJECTIVES), "'contrastive' also learns from pairs that never occur"),
@@ -52,7 +49,7 @@ SETTINGS: Settings = {
     "phrase_threshold": (float, "up to 1; a higher one joins fewer. It implies --phrases"),
     "window": (int, "words on each side that count as context"),
     "symmetric": (bool, "count context on both sides; without it, only the words that follow"),
-    "min_count": (count_or_auto, "drop words that occur less often; 'auto' follows the corpus's size"),
+    "min_count": (or_auto(int), "drop words that occur less often; 'auto' follows the corpus's size"),
     "max_vocab": (int, "keep only this many words"),
     "epochs": (int, "passes over the counts"),
     "x_max": (float, "the count from which a cell has full weight"),

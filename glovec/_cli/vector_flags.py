@@ -63,7 +63,7 @@ def add_vectors(parser: Parser, *, reads_text: bool = False) -> None:
         group.add_argument("--errors", default="strict", help="'replace' loads words that cannot be decoded")
 
 
-def read_vectors(options: Options, *, with_counts: bool = True, mmap: bool = True) -> WordVectors:
+def vectors_from_flags(options: Options, *, with_counts: bool = True, mmap: bool = True) -> WordVectors:
     return load_vectors(
         options.vectors,
         format=options.input_format,

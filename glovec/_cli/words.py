@@ -11,8 +11,8 @@ from glovec._cli.vector_flags import (
     add_format,
     add_vectors,
     output_format,
-    read_vectors,
     save_vectors,
+    vectors_from_flags,
     vectors_output,
 )
 from glovec._errors import printable
@@ -67,7 +67,7 @@ def add_commands(commands: Any) -> None:
 
 def similar(options: Options) -> None:
     """list the words nearest to a word, or to a sum of words"""
-    vectors = read_vectors(options)
+    vectors = vectors_from_flags(options)
     found = vectors.most_similar(
         options.words, options.minus, options.topn, restrict_vocab=options.restrict_vocab
     )
@@ -94,7 +94,7 @@ def _converted_files(options: Options) -> Files:
 def convert(options: Options) -> None:
     """write a vector file in another format"""
     format = None if options.projector else output_format(options)
-    vectors = read_vectors(options, mmap=False)  # so that damage is found, and gets no fresh checksum
+    vectors = vectors_from_flags(options, mmap=False)  # so that damage is found, and gets no fresh checksum
     if options.subwords and not vectors.has_subwords:
         vectors = vectors.with_subwords()
     if format is None:
@@ -105,4 +105,4 @@ def convert(options: Options) -> None:
 
 def plot(options: Options) -> None:
     """draw words and their neighbours in two dimensions"""
-    plot_words(read_vectors(options), options.words, options.output, topn=options.topn)
+    plot_words(vectors_from_flags(options), options.words, options.output, topn=options.topn)

@@ -1,6 +1,5 @@
 """`compare` and its result."""
 
-import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -24,7 +23,7 @@ from glovec._text.token_ids import SHELF_SHARE, Numbering
 from glovec._text.vocabulary import learn_vocabulary, memory_of
 from glovec._train.glove import RECOMMENDED
 from glovec._types import Array, CorpusLike, PathLike, Tokenizer
-from glovec._vectors.loading import load_vectors
+from glovec._vectors.loading import optional_vectors
 from glovec._vectors.word_vectors import WordVectors
 
 
@@ -142,10 +141,7 @@ def compare(
     """
     min_count, seed = check_integer("min_count", min_count, 1), check_integer("seed", seed, 0)
     resources = Resources.resolve(threads, memory, temp_dir, progress)
-    if isinstance(vectors, str | os.PathLike):
-        vectors = load_vectors(vectors)
-    if not isinstance(vectors, WordVectors | None):
-        raise TypeError(f"vectors must be WordVectors or a path, not {type(vectors).__name__}")
+    vectors = optional_vectors("vectors", vectors)
     tokenizer = tokenizer or (vectors and vectors.tokenizer) or RECOMMENDED["tokenizer"]
     if second is not None and by is None and groups is None:
         sides = [side_of(first, cluster, temp_dir), side_of(second, cluster, temp_dir)]

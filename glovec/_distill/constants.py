@@ -20,7 +20,7 @@ MOST_PAIRS = 30_000
 NGRAM_TRAINING_WORDS = 20_000  # they share about three times as many n-grams
 
 # Which words are private
-WITNESS_CHARACTERS = 8_000_000  # of the first documents, which beside the sample can show a word is shared
+UNSAMPLED_CHARACTERS = 8_000_000  # of the documents outside the sample, kept to show which words are shared
 COPY_OVERLAP = 0.75  # two documents count as one if they share this much of the larger one's words
 MOST_COPIES = 10  # a word in more documents than this is shared, however alike they are
 FEWEST_FILES = 10  # among so many files, the lines or paragraphs of one count as copies do

@@ -2,7 +2,6 @@
 
 import collections
 import itertools
-import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -27,7 +26,7 @@ from glovec._text.inspection import auto_tokenizer
 from glovec._train.glove import GloVe
 from glovec._types import CorpusLike, PathLike, Tokenizer
 from glovec._vectors.contents import Contents
-from glovec._vectors.loading import load_vectors
+from glovec._vectors.loading import optional_vectors
 from glovec._vectors.word_vectors import WordVectors, look_up, vectors_of
 
 
@@ -107,10 +106,7 @@ def distill(
     if dim is not None:
         check_integer("dim", dim, 1)
     tokenizers.check_tokenizer(tokenizer)
-    if isinstance(init, str | os.PathLike):
-        init = load_vectors(init)
-    if not isinstance(init, WordVectors | None):
-        raise TypeError(f"init must be WordVectors, a path or a name, not {type(init).__name__}")
+    init = optional_vectors("init", init)
     stream = sampler.watch(documents)
 
     with open_teacher(teacher, checkpoint, resources) as source:
@@ -168,19 +164,19 @@ def _read_documents(
         trainer = GloVe.recommended(
             min_count=1, max_vocab=constants.MOST_PRIOR_WORDS, tokenizer=tokenizer, seed=seed
         )
-        vectors = (
-            trainer.set_params(progress=resources.progress, **resources.asked._asdict()).fit(stream).vectors_
-        )
+        trainer.set_params(progress=resources.progress, **resources.asked._asdict())
+        vectors = trainer.fit(stream).vectors_
     collections.deque(stream, 0)  # what training did not read
 
     tokens = SampleTokens.of(sampler, tokenizer)
-    rows = range(min(len(vectors), constants.MOST_PRIOR_WORDS))
-    first = [row for row in rows if init is not None or vectors.index_to_key[row] in tokens.shared]
-    words = tokens.words([vectors.index_to_key[row] for row in first], public=init or ())
+    rows = list(range(min(len(vectors), constants.MOST_PRIOR_WORDS)))
+    if init is None:  # what was trained here has words that only one document holds
+        rows = [row for row in rows if vectors.index_to_key[row] in tokens.shared]
+    words = tokens.words([vectors.index_to_key[row] for row in rows], public=init or ())
     if np.count_nonzero(words.texts.sizes) < 2 or not words.kept:
         raise ValueError(
             "distilling needs two or more different documents that share words; aim for thousands"
         )
-    counts = counts_of(words, None if vectors.counts is None else vectors.counts[first])
+    counts = counts_of(words, None if vectors.counts is None else vectors.counts[rows])
     ridge = constants.TRAINED_RIDGE if init is None else constants.INIT_RIDGE
     return Prior(words, look_up(vectors, words.kept + words.lone)[0], counts, ridge)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from glovec._distill import constants
 from glovec._errors import check_integer
 from glovec._runtime.resources import Resources, format_size
-from glovec._sentences.checkpoint import key_of
+from glovec._sentences.checkpoint import hash_of
 from glovec._text.documents import reader_of
 from glovec._types import CorpusLike
 
@@ -38,8 +38,8 @@ class Sampler:
         self._keys: list[int] = []  # a heap
         self._kept: dict[int, Example] = {}
         self._characters = 0
-        self._passed_over: list[Example] = []
-        self._room_for_passed_over = constants.WITNESS_CHARACTERS
+        self._unsampled: list[Example] = []
+        self._room_for_unsampled = constants.UNSAMPLED_CHARACTERS
 
     def watch(self, documents: CorpusLike) -> Iterator[str | list[str]]:
         """Passes the documents on, so that the same reading can serve for training."""
@@ -57,16 +57,16 @@ class Sampler:
 
     def _offer(self, example: Example) -> None:
         text = example.text
-        key = key_of(text, self._seed)
+        key = hash_of(text, self._seed)
         if key in self._kept or not text.strip():
             return
         if len(self._keys) == self._size:
             if key < self._keys[0]:
-                self._pass_over(example)
+                self._keep_unsampled(example)
                 return
             dropped = self._kept.pop(heapq.heappop(self._keys))
             self._characters -= len(dropped.text)
-            self._pass_over(dropped)
+            self._keep_unsampled(dropped)
         heapq.heappush(self._keys, key)
         self._kept[key] = example
         self._characters += len(text)
@@ -76,10 +76,10 @@ class Sampler:
                 f"of {format_size(self._memory)}; lower sample= (--sample), or raise memory= (--memory)"
             )
 
-    def _pass_over(self, example: Example) -> None:
-        if self._room_for_passed_over > 0:
-            self._room_for_passed_over -= len(example.text)
-            self._passed_over.append(example)
+    def _keep_unsampled(self, example: Example) -> None:
+        if self._room_for_unsampled > 0:
+            self._room_for_unsampled -= len(example.text)
+            self._unsampled.append(example)
 
     @property
     def bytes_held(self) -> int:
@@ -89,7 +89,7 @@ class Sampler:
         """In an order that is as good as random."""
         return [self._kept[key] for key in sorted(self._kept)]
 
-    def take_witnesses(self) -> list[Example]:
+    def take_unsampled(self) -> list[Example]:
         """Some documents outside the sample. They can show that a word is not private to one document."""
-        witnesses, self._passed_over = self._passed_over, []
-        return witnesses
+        unsampled, self._unsampled = self._unsampled, []
+        return unsampled

@@ -32,7 +32,7 @@ class Words(NamedTuple):
 
 
 class SampleTokens(NamedTuple):
-    """The sample as ids of the `tokens`, which also has those of the sampler's witnesses."""
+    """The sample as ids of the `tokens`, which also has those of some unsampled documents."""
 
     tokens: list[str]
     texts: Ragged
@@ -42,7 +42,7 @@ class SampleTokens(NamedTuple):
     @classmethod
     def of(cls, sampler: Sampler, tokenizer: Tokenizer) -> Self:
         sample = sampler.examples()
-        examples = sample + sampler.take_witnesses()
+        examples = sample + sampler.take_unsampled()
         tokens, documents = _numbered((example.document for example in examples), tokenizer)
         is_by_file = sampler.files >= constants.FEWEST_FILES
         origins = [example.file if is_by_file else example.position for example in examples]

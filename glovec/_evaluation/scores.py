@@ -275,7 +275,7 @@ def evaluate_sentence_pairs(
     left, right, scores, unscored = read_sentence_pairs(path, encoding, score_column)
     if not sif.__sklearn_is_fitted__():
         sif = copy.copy(sif).fit(left + right)
-    coverage = model_of(sif).reader.read(left + right, 1).coverage
+    coverage = model_of(sif).word_finder.read(left + right, 1).coverage
     return _correlation(sif.similarity(left, right), np.array(scores), coverage, unscored)
 
 

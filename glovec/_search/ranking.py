@@ -49,28 +49,28 @@ class Ranking:
         threads: int,
     ) -> None:
         self._collection, self.query, self._threads = collection, query, threads
-        self._words = self._bm25(query.clauses)
-        self._most = float(bool(query.clauses))
+        self._bm25_shares = self._bm25(query.clauses)
+        self._highest_possible = float(bool(query.clauses))
         self._cosines: Array | None = None  # kept only if they count towards confidence
         cosine_unit = 0.0  # makes a cosine vary as much as BM25 does
         if len(collection) and direction.any():
             cosines = collection.by_row(lambda one: one.codes.cosines(direction, self._threads_for(one)))
             self._mean_cosine, spread = _mean_and_spread(cosines)
-            cosine_unit = _mean_and_spread(self._words)[1] / spread if query.clauses else 1
+            cosine_unit = _mean_and_spread(self._bm25_shares)[1] / spread if query.clauses else 1
             # Never below 0, so that a document with one of the words is always a match.
             self._scores = np.maximum(cosines, 0, out=cosines)
             self._cosines = cosines.copy() if encoder.is_outside else None
             cosine_weight = encoder.weight(collection.mean_length) * cosine_unit
             self._scores *= np.float32(cosine_weight)
-            self._scores += self._words
-            self._most += cosine_weight
+            self._scores += self._bm25_shares
+            self._highest_possible += cosine_weight
         else:
-            self._scores = self._words.copy()
+            self._scores = self._bm25_shares.copy()
         if allowed is not None:
             self._scores *= allowed
         self._candidates = _best(self._scores, tuning.CANDIDATES)
         if len(self._candidates):
-            self._look_closer(self._candidates, cosine_unit)
+            self._rerank(self._candidates, cosine_unit)
 
     def matches(self, count: int, min_confidence: float) -> list[Match]:
         if min_confidence:
@@ -86,7 +86,7 @@ class Ranking:
         return matches
 
     def scored(self, rows: Array) -> list[Scored]:
-        scores = np.minimum(self._scores[rows] / (self._most or 1), 1)
+        scores = np.minimum(self._scores[rows] / (self._highest_possible or 1), 1)
         return list(map(Scored, rows.tolist(), scores.tolist(), self._confidences(rows).tolist()))
 
     def _ranked(self, rows: Array) -> Array:
@@ -99,7 +99,7 @@ class Ranking:
     def _add(self, shares: Array, weight: float, rows: Array) -> None:
         """`shares` are from 0 to 1."""
         self._scores[rows] += shares * np.float32(weight)
-        self._most += weight
+        self._highest_possible += weight
 
     def _bm25(self, clauses: list[Clause]) -> Array:
         """As a share of the most that the clauses could earn."""
@@ -120,24 +120,24 @@ class Ranking:
 
         return self._collection.by_row(scores_in)
 
-    def _look_closer(self, rows: Array, cosine_unit: float) -> None:
-        """It only raises scores, so the candidates stay ahead of the other documents."""
-        top = float(self._words[rows].max())
+    def _rerank(self, rows: Array, cosine_unit: float) -> None:
+        """Adds shared n-grams and feedback. That only raises scores, so the candidates stay ahead."""
+        top = float(self._bm25_shares[rows].max())
         if top:
             places = map(self._collection.place_of, rows.tolist())
             texts = [segment.texts.start_of(slot, DOCUMENT_BYTES) for segment, slot in places]
             self._add(ngram_scores(self.query.mended, texts), tuning.GRAM_WEIGHT * top, rows)
-        # Among a handful of matches, the best few are no sample of a subject.
+        # Feedback favours what is like the leading documents. Among a handful, those show no subject.
         if cosine_unit and len(rows) > 2 * tuning.FEEDBACK_DOCUMENTS:
             vectors = self._collection.vectors(rows)
-            first = np.argsort(-self._scores[rows], kind="stable")[: tuning.FEEDBACK_DOCUMENTS]
-            centre = unit(vectors[first].sum(axis=0))
+            leading = np.argsort(-self._scores[rows], kind="stable")[: tuning.FEEDBACK_DOCUMENTS]
+            centre = unit(vectors[leading].sum(axis=0))
             # Not a matrix product, whose BLAS would leave threads spinning.
             cosines = np.einsum("ij,j->i", vectors, centre)
             self._add(np.maximum(cosines, 0), tuning.FEEDBACK_WEIGHT * cosine_unit, rows)
 
     def _confidences(self, rows: Array | slice) -> Array:
-        evidence = self._words[rows].astype(np.float64) * (self.query.evidence / tuning.HALF_CONFIDENCE)
+        evidence = self._bm25_shares[rows].astype(np.float64) * (self.query.evidence / tuning.HALF_CONFIDENCE)
         if self._cosines is not None:
             closeness = np.maximum(self._cosines[rows] - self._mean_cosine, 0) / max(
                 1 - self._mean_cosine, LEAST_SPREAD

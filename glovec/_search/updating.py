@@ -14,9 +14,8 @@ from glovec._search.ids import Id, key_of
 from glovec._search.inputs import NewDocuments
 from glovec._types import Array
 
-PLACE = re.compile(
-    r"(.*):([0-9]+)", re.DOTALL
-)  # a file and a line, as the id of a document that has no other
+# A file and a line, as the id of a document that has no other.
+PLACE = re.compile(r"(.*):([0-9]+)", re.DOTALL)
 # So many documents, and this share of those to add, show that the source is the index's under other ids.
 FEWEST_RENAMED, RENAMED_SHARE = 10, 0.9
 

@@ -29,7 +29,7 @@ LOADED_AT_ONCE = 256
 ENDING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
-def key_of(text: str, seed: int = 0) -> int:
+def hash_of(text: str, seed: int = 0) -> int:
     digest = hashlib.blake2b(
         text.encode(errors="surrogatepass"), digest_size=8, salt=seed.to_bytes(8, "little")
     )
@@ -67,7 +67,7 @@ class Checkpoint:
     def collected(self, texts: list[str]) -> Array:
         """The embeddings that it has, and zeros for the other texts."""
         embeddings = np.zeros((len(texts), self._model.dim or self._dim), np.float32)
-        for position, key in enumerate(map(key_of, texts)):
+        for position, key in enumerate(map(hash_of, texts)):
             if key in self._known:
                 embeddings[position] = self._known[key].read()
         return embeddings
@@ -77,10 +77,10 @@ class Checkpoint:
         if self._may_be_another_model:
             self._check_same_model(texts)
             check_dim(self._dim)
-        missing = [text for text in texts if key_of(text) not in self._known]
+        missing = [text for text in texts if hash_of(text) not in self._known]
         with self._resources.bar("embedding", len(missing), " texts") as bar:
             for answered, embeddings in self._model.answers(missing):
-                self._add(list(map(key_of, answered)), embeddings)
+                self._add(list(map(hash_of, answered)), embeddings)
                 check_dim(self._dim)
                 bar.advance(len(answered))
                 if time.monotonic() > self._next_save:
@@ -136,11 +136,11 @@ class Checkpoint:
 
     def _check_same_model(self, texts: list[str]) -> None:
         """Embeddings from two spaces would mix without a sign, so one text is asked for again."""
-        role, shared = self._model.role, [text for text in texts if key_of(text) in self._known]
+        role, shared = self._model.role, [text for text in texts if hash_of(text) in self._known]
         if not shared:
             raise bad_file(self._path, "holds the embeddings of other documents; name a new checkpoint")
         text = min(shared, key=len)
-        now, before = self._model.encode_documents([text])[0], self._known[key_of(text)].read()
+        now, before = self._model.encode_documents([text])[0], self._known[hash_of(text)].read()
         if now.shape != before.shape or cosines(now, before) < SAME_MODEL_COSINE:
             raise bad_file(
                 self._path,

@@ -68,7 +68,7 @@ class Model(ABC):
         return vector_settings | settings, vector_tensors | tensors
 
     @lazy
-    def reader(self) -> WordFinder:
+    def word_finder(self) -> WordFinder:
         return WordFinder(self.vectors, self.tokenizer, self.rules)
 
     @lazy
@@ -91,13 +91,13 @@ class Model(ABC):
 
     @lazy
     def _embedder(self) -> _core.Embedder | None:
-        return self.reader.embedder(*self._table, self._pair_finder, self.unit_length)
+        return self.word_finder.embedder(*self._table, self._pair_finder, self.unit_length)
 
     def batches(self, groups: Iterable[list[Any]], threads: int) -> Iterator[Batch]:
         """Finds the words of each group of sentences. At the end, it warns if most were unknown."""
         known = tokens = 0
         for group in groups:
-            batch = self.reader.read(group, threads)
+            batch = self.word_finder.read(group, threads)
             # A static model has few whole words, and is made to build the others from their pieces.
             known += len(batch.ids) if has_pieces(self.vectors) else int(batch.known.sum())
             tokens += batch.tokens
@@ -126,7 +126,7 @@ class Model(ABC):
         return None if self._embedder is None else self._embedder.embed(text, self._spell)
 
     def _spell(self, words: list[str]) -> tuple[Array, Array]:
-        rows, is_spelt = self.reader.speller.spell(words, 1)
+        rows, is_spelt = self.word_finder.speller.spell(words, 1)
         return self._folded_spelt(rows), is_spelt
 
     def _folded_spelt(self, rows: Array) -> Array:
@@ -151,8 +151,8 @@ class Model(ABC):
         return np.concatenate([embeddings[:filled], *overflow]) if overflow else embeddings[:filled]
 
     def encode(self, texts: list[str], threads: int) -> Array:
-        return self.embed(self.reader.read(texts, threads), threads)
+        return self.embed(self.word_finder.read(texts, threads), threads)
 
     def knows(self, text: str) -> bool:
         """Whether a word of the text is in the vocabulary."""
-        return bool(np.any(self.reader.read([text], 1).ids < len(self.vectors)))
+        return bool(np.any(self.word_finder.read([text], 1).ids < len(self.vectors)))

@@ -106,7 +106,7 @@ class FittedModel(Model):
             whiten=self.settings.whiten and _can_whiten(moments),
         )
         model = replace(self, moments=moments, projection=projection)
-        model.reader = self.reader
+        model.word_finder = self.word_finder
         return model
 
     def shortage(self) -> str | None:

@@ -17,7 +17,7 @@ def nearest_sentences(
     """Each query's matches. Only the texts that may yet be among them are kept."""
     if not queries:
         return []
-    asked = model.reader.read(queries, threads)
+    asked = model.word_finder.read(queries, threads)
     answered = np.flatnonzero(asked.lengths)
     if len(answered) < len(queries):
         first = shorten(queries[int(asked.lengths.argmin())])

@@ -258,9 +258,9 @@ class SIF(Estimator):
         [0.75, 0.0]
         """
         _refuse_name_of_file(texts)
-        reader, threads = self._model.reader, resolve_threads(self.threads)
+        finder, threads = self._model.word_finder, resolve_threads(self.threads)
         groups = sentences_of(_unwrapped(texts), self.encoding).groups(SENTENCES_AT_ONCE)
-        shares = [reader.coverage(group, threads) for group in groups]
+        shares = [finder.coverage(group, threads) for group in groups]
         return np.concatenate([np.zeros(0), *shares])
 
     def explain(self, sentence: Document) -> list[tuple[str, float]]:
@@ -274,7 +274,7 @@ class SIF(Estimator):
         """
         model = self._model
         group = list(sentences_of(sentence)) if isinstance(sentence, str) else [as_tokens(sentence)]
-        batch, size = model.reader.read(group, 1), len(model.vectors)
+        batch, size = model.word_finder.read(group, 1), len(model.vectors)
         used = []
         for id in batch.ids.tolist():
             if id < size:

@@ -58,7 +58,8 @@ class _OldModule(ModuleType):
         known = _OLD_MODULES[self.__name__.removeprefix(f"{PACKAGE}.")]
         if name not in known:
             raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
-        if isinstance(found := known[name], str):
+        found = known[name]
+        if isinstance(found, str):
             return namedtuple(name, found)
         return found or getattr(sys.modules[PACKAGE], name)
 

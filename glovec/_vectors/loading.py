@@ -120,6 +120,15 @@ def load_vectors(
     return vectors_of(contents)
 
 
+def optional_vectors(argument: str, value: WordVectors | PathLike | None) -> WordVectors | None:
+    """For an argument that takes vectors, or whatever `load_vectors` takes."""
+    if isinstance(value, str | os.PathLike):
+        return load_vectors(value)
+    if not isinstance(value, WordVectors | None):
+        raise TypeError(f"{argument} must be WordVectors, a path or a name, not {type(value).__name__}")
+    return value
+
+
 def _read(path: PathLike, format: str | None, member: str | None, request: Request, mmap: bool) -> Contents:
     # Training imports this module, and seldom reads vectors.
     from glovec._pretrained.catalogue import address_of, names_download, refuse_unknown_name

@@ -79,7 +79,7 @@ def test_a_word_that_is_known_as_written_keeps_its_row():
 
 @given(st.lists(st.text("aAn't.’+- \xad\u200c\u0301İȺ\n", max_size=30), min_size=1))
 def test_any_text_reads_alike_alone_and_among_others(texts):
-    reader = SPELLING._model.reader
+    reader = SPELLING._model.word_finder
     batch = reader.read(texts * 100, 2)
     words = [*SPELLING.vectors.index_to_key, *batch.spelt_words]
     for place, text in enumerate(texts, batch.size - len(texts)):

@@ -28,7 +28,7 @@ from glovec._vectors.formats import check_words
 CONTENTS = {VALUES: "parameters", SQUARES: "squared gradients"}
 PARAMETERS = FileKind(
     "a file of binary parameters",
-    lambda path: parameter_files.are_parameters(np.frombuffer(file_kinds.start_of(path), "<f8")),
+    lambda path: parameter_files.are_parameters(np.frombuffer(file_kinds.first_bytes(path), "<f8")),
 )
 FLAGS: flags.Flags = {
     "write-header": (whole, 0, "1 starts the text with its rows and columns"),

@@ -33,7 +33,7 @@ Json = dict[str, Any]
 
 def tokenizer_name(model: Model) -> str:
     """The name of the rule that the export follows."""
-    name = tokenizers.name_of(model.reader.tokenizer)
+    name = tokenizers.name_of(model.word_finder.tokenizer)
     if tokenizers.is_jieba(name):  # it keeps capitals and punctuation, as "auto" does
         return "auto"
     if name not in tokenizers.NAMES:
