@@ -78,6 +78,14 @@ def test_words_and_pairs_keep_the_proportions_that_were_fitted():
     assert cosines(student.transform(texts), words_and_pairs(texts)).mean() > 0.99
 
 
+def test_a_pair_weighs_three_tenths_of_a_word_that_is_as_frequent(student, texts):
+    pairs, words = model_of(student).pairs, student.vectors_.index_to_key
+    held = [set(itertools.pairwise(text.split())) for text in set(texts)]
+    holders = np.array([sum((words[a], words[b]) in own for own in held) for a, b in pairs.words])
+    idf = 1 + np.log((1 + len(held)) / (1 + holders))
+    np.testing.assert_allclose(pairs.weights, 0.3 * idf**0.7, rtol=1e-5)
+
+
 def test_embeddings_have_length_one_alone_and_in_a_batch(student, new_texts):
     embeddings = student.transform([*new_texts, ""])
     np.testing.assert_allclose(np.linalg.norm(embeddings, axis=1), [1] * 200 + [0], atol=1e-6)
