@@ -63,7 +63,8 @@ class Postings:
         rows, counts = np.empty(bounds[-1], np.int32), np.empty(bounds[-1], np.uint8)
         ends, first_row = bounds[:-1].copy(), 0
         for part in parts:
-            own, ids, sizes = ids[: len(part.terms)], ids[len(part.terms) :], np.diff(part.bounds)
+            own, ids = np.split(ids, [len(part.terms)])
+            sizes = np.diff(part.bounds)
             targets = np.repeat(ends[own] - part.bounds[:-1], sizes)
             targets += np.arange(len(targets))
             rows[targets], counts[targets] = part.rows + first_row, part.counts
@@ -93,17 +94,13 @@ class Postings:
 
     @classmethod
     def read(cls, form: Form, count: int) -> Self:
-        terms, rows = (
-            Terms.split(form.array("terms", np.uint8, None)),
-            form.array("posting_rows", np.int32, None),
-        )
-        bounds = check_bounds(
-            "posting_bounds", form.array("posting_bounds", np.int64, len(terms) + 1), len(rows)
-        )
+        terms = Terms.split(form.array("terms", np.uint8, None))
+        rows = form.array("posting_rows", np.int32, None)
+        counts = form.array("posting_counts", np.uint8, len(rows))
+        occurrences = form.array("posting_occurrences", np.int64, len(terms))
+        bounds = form.array("posting_bounds", np.int64, len(terms) + 1)
+        check_bounds("posting_bounds", bounds, len(rows))
         lengths = form.array("posting_lengths", np.float32, count)
         if not np.all(np.isfinite(lengths) & (lengths >= 0)):
             raise ValueError("posting_lengths are not counts")
-        counts = form.array("posting_counts", np.uint8, len(rows))
-        return cls(
-            terms, bounds, rows, counts, form.array("posting_occurrences", np.int64, len(terms)), lengths
-        )
+        return cls(terms, bounds, rows, counts, occurrences, lengths)

@@ -139,9 +139,8 @@ class Ranking:
     def _confidences(self, rows: Array | slice) -> Array:
         evidence = self._bm25_shares[rows].astype(np.float64) * (self.query.evidence / tuning.HALF_CONFIDENCE)
         if self._cosines is not None:
-            closeness = np.maximum(self._cosines[rows] - self._mean_cosine, 0) / max(
-                1 - self._mean_cosine, LEAST_SPREAD
-            )
+            above_mean = np.maximum(self._cosines[rows] - self._mean_cosine, 0)
+            closeness = above_mean / max(1 - self._mean_cosine, LEAST_SPREAD)
             evidence = np.maximum(evidence, closeness / tuning.HALF_CONFIDENCE_COSINE)
         odds = evidence**tuning.CONFIDENCE_POWER
         return odds / (1 + odds)

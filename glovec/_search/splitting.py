@@ -36,7 +36,7 @@ def numbered(texts: list[str], table: _core.WordTable, threads: int) -> tuple[Ar
     lines, found = _lines(texts), []
     for text, rule in ((lines, _core.WORDS), (_compounds(lines).encode(), _core.WHITESPACE)):
         ids = np.empty(len(text), np.int32)
-        ids = ids[: table.tokenize(text, rule, letters(), True, threads, ids)]
+        ids = ids[: table.tokenize(text, rule, letters(), _core.LEARN, threads, ids)]
         is_term = ids != _core.BREAK
         found.append((ids[is_term], np.cumsum(~is_term, dtype=np.int32)[is_term]))
     ids, places = map(np.concatenate, zip(*found, strict=True))

@@ -47,8 +47,7 @@ class LongestMatch:
         """Empty if no word starts here. None ends before a combining mark, such as a Thai vowel."""
         longest = min(self._longest.get(run[start : start + 2], 1), len(run) - start)
         for stop in range(start + longest, start, -1):
-            if run[start:stop] in self._words and (
-                stop == len(run) or unicodedata.category(run[stop]) != "Mn"
-            ):
-                return run[start:stop]
+            word = run[start:stop]
+            if word in self._words and (stop == len(run) or unicodedata.category(run[stop]) != "Mn"):
+                return word
         return ""

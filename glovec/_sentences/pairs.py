@@ -1,4 +1,4 @@
-"""Vectors for pairs of neighbouring words, which a distilled SIF adds to those of the words."""
+"""Vectors for pairs of neighbouring words, which a distilled model adds to those of the words."""
 
 from typing import NamedTuple, Self
 

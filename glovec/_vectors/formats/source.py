@@ -49,7 +49,7 @@ class Source:
 
     def whole_head(self) -> bytes:
         """The first lines of the head. They are whole, unless the first is longer than a block."""
-        if len(self.head) < BLOCK_BYTES // 4:
+        if len(self.head) < BLOCK_BYTES // 4:  # it is the whole file, since even UTF-32 shrinks no further
             return self.head
         line_end = self.head.find(b"\n", SAMPLE_BYTES, -1)
         if line_end < 0:
