@@ -52,7 +52,8 @@ def _holds_picture(path: str) -> bool:
 
 def _holds_vocabulary(path: str) -> bool:
     words = glovec.Vocabulary.load(path, encoding="latin-1").words  # which takes any bytes
-    return not any(" " in word for word in words)  # as lines of ids would have
+    # Baskets of ids, and a table of names and amounts, also load as a vocabulary.
+    return not any(" " in word for word in words) and b"\t" not in first_bytes(path)
 
 
 def _native(name: str, kind: str) -> FileKind:

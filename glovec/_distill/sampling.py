@@ -8,7 +8,7 @@ from glovec._distill import constants
 from glovec._errors import check_integer
 from glovec._runtime.resources import Resources, format_size
 from glovec._sentences.checkpoint import hash_of
-from glovec._text.documents import reader_of
+from glovec._text.documents import Reader, reader_of
 from glovec._types import CorpusLike
 
 BYTES_PER_CHARACTER = 12  # that the fit holds for the sample
@@ -45,6 +45,9 @@ class Sampler:
         """Passes the documents on, so that the same reading can serve for training."""
         reader = reader_of(documents).within(self._memory)
         reader.temp_dir = self._temp_dir
+        return self._watched(reader)  # so that a missing file is refused now, before a teacher is loaded
+
+    def _watched(self, reader: Reader) -> Iterator[str | list[str]]:
         # The lines of a file may be one person's letter, unless they are records or were said to stand alone.
         are_parts = reader.options.column is None and reader.options.unit != "line"
         last_name = None

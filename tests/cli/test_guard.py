@@ -170,6 +170,12 @@ def test_baskets_and_prices_are_not_taken_for_vectors(other, capsys):
     assert_refused("convert v.txt x.txt", "is not a file of word vectors", capsys)
 
 
+@pytest.mark.parametrize("other", ["12 7 31\n4 19 8\n", "tea\t2\ncoffee\t3\n"])
+def test_baskets_and_amounts_are_not_taken_for_a_vocabulary(other, capsys):
+    Path("x.txt").write_text(other)
+    assert_refused("train c.txt -o new.txt --save-vocab x.txt", "is not a vocabulary", capsys)
+
+
 def test_native_files_of_other_kinds_are_kept(vectors, capsys):
     SIF(vectors).fit(Path("c.txt")).save("sif.safetensors")
     assert_refused("convert v.txt sif.safetensors", "is not a file of word vectors", capsys)

@@ -249,6 +249,11 @@ def test_the_baseline_is_what_the_mean_embedding_scores(texts, small_vectors):
     assert student.agreement_ > student.baseline_ > 0.8 and student.teacher_ is None
 
 
+def test_missing_documents_are_refused_before_the_teacher_is_loaded(folder):
+    with pytest.raises(FileNotFoundError, match=r"absent\.txt"):
+        glovec.distill(Path("absent.txt"), "absent.npy")
+
+
 def test_the_command(folder, student, texts):
     Path("tickets.csv").write_text("id,text\n" + "".join(f"{n},{t}\n" for n, t in enumerate(texts)), "utf-8")
     np.save("rows.npy", teach(texts))

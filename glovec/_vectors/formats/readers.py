@@ -75,7 +75,7 @@ def holds_vectors_alone(path: PathLike) -> bool:
 
 
 def _is_text(source: Source, start: int, dim: int) -> bool:
-    """Text is mostly whole rows; or, when it is faulty, at least holds no raw bytes."""
+    """Whether most lines after the header are a word and `dim` numbers, or else it has no raw bytes."""
     sample = source.head[start : start + max(1 << 14, 40 * dim)]
     lines = [line for line in sample.split(b"\n") if line.strip()]
     if len(lines) > 1 and start + len(sample) < len(source.head):
