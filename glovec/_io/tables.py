@@ -2,7 +2,6 @@
 
 import importlib.util
 import itertools
-import operator
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -40,9 +39,14 @@ class Table(NamedTuple):
 
 
 class _Dialect(NamedTuple):
+    """How to parse one file."""
+
+    name: object
+    limit: DocumentLimit | None
+    remedy: str  # for a stray quote
     delimiter: str
-    quoted: bool | None  # None until a row shows that quotes are plain text, as in many TSV files
     escape: str | None
+    quoted: bool | None  # None until a row shows that quotes are plain text, as in many TSV files
     padded: bool = True  # whether spaces after a delimiter are left out
     widths: tuple[int, ...] = ()  # of the header and of the rows, once they are known
 
@@ -50,7 +54,7 @@ class _Dialect(NamedTuple):
 class _Fit(NamedTuple):
     """A table's first rows as one dialect reads them."""
 
-    rank: tuple[float, ...]
+    rank: tuple[float, ...]  # empty if they are no table
     dialect: _Dialect
     rows: list[Row]  # from the header on
     titles: int
@@ -88,21 +92,22 @@ def split_columns(columns: Iterable[Any], names: Sequence[Any]) -> list[Any]:
 
 
 def header_with(columns: list[Any], has_header: bool, rows: list[Row]) -> int | None:
-    """The position of the row that has these columns, if only titles and notes stand above it."""
-    if not any(isinstance(column, str) for column in columns):
+    """The position of the fullest row that has these columns, with only titles and notes above it."""
+    if str not in map(type, columns):
         candidates = [count_titles(rows) if has_header else 0]
     else:
-        # A note has fewer cells than a row of the table, or starts with #, or has a blank line under it.
+        # The first cell does not count, since pandas leaves it empty in a header.
         filled = [len([cell for cell in cells[1:] if str(cell).strip()]) for _, cells in rows]
-        fullest = max(filled)
-        lines_with_rows = {line for line, _ in rows}
-        for last, (line, cells) in enumerate(rows):
-            is_comment = str(cells[0]).startswith("#")
-            if filled[last] == fullest and line + 1 in lines_with_rows and not is_comment:
+        fullest, lines = max(filled), dict(rows)
+        candidates = []
+        for position, (line, cells) in enumerate(rows):
+            candidates.append(position)
+            is_note = filled[position] < fullest or str(cells[0]).startswith("#") or line + 1 not in lines
+            if not is_note:
                 break
-        candidates = list(range(last, -1, -1))
+        candidates.sort(key=filled.__getitem__, reverse=True)
         if not fullest:  # in a single column, a title is as wide as the header
-            candidates += range(min(len(rows), MOST_TITLES_OF_A_COLUMN + 1))
+            candidates = [*reversed(candidates), *range(len(rows))[: MOST_TITLES_OF_A_COLUMN + 1]]
     for position in candidates:
         names = rows[position][1]
         if all(positions_of(column, names) for column in split_columns(columns, names)):
@@ -139,33 +144,27 @@ def read_table(
     if declaration:
         head[0], delimiters = "\n", declaration[1]
 
-    head_text = "".join(head)
-    fits = []
+    head_text, fits = "".join(head), []
     for delimiter in [*delimiters, ""]:
-        dialect = _Dialect(delimiter, quoted is not False, escape)
-        if quoted is None and "\t" in delimiter:
-            dialect = dialect._replace(quoted=False if BARE_QUOTE.search(head_text) else None)
+        has_quotes = quoted
+        if quoted is None and "\t" not in delimiter:
+            has_quotes = True
+        elif quoted is None and BARE_QUOTE.search(head_text):
+            has_quotes = False
         if delimiter in head_text or delimiter == BLANKS:
-            fits.append(_fit(head, dialect, find_header))
-    best = max(fits, key=operator.attrgetter("rank"))
-    rivals = [fit.dialect.delimiter for fit in fits if fit.rank == best.rank and fit is not best]
+            fits.append(_fit(head, _Dialect(name, limit, remedy, delimiter, escape, has_quotes), find_header))
+    best = max(fits, key=lambda fit: fit.rank)
     if not best.rows:  # the file is empty, or its first row has a fault, which the parser will name
-        rows = _parse(itertools.chain(head, lines), name, fits[0].dialect, 1, limit, remedy)
-        return Table("", [], rows, 0)
+        return Table("", [], _parse(itertools.chain(head, lines), best.dialect), 0)
 
-    delimiter = best.dialect.delimiter
-    first_line, names = best.rows[0]
-    header = head[first_line - 1]
-    is_padded = delimiter in header and header.count(delimiter) == header.count(f"{delimiter} ")
-    dialect = best.dialect._replace(padded=is_padded or delimiter == BLANKS)
-    dialect = dialect._replace(widths=(len(names), _width(best.rows)))
-    lines = itertools.chain(head[first_line - 1 :], lines)
-    rows = _parse(lines, name, dialect, first_line, limit, remedy)
+    first_line = best.rows[0][0]
+    rows = _parse(itertools.chain(head[first_line - 1 :], lines), best.dialect, first_line)
     # Python's csv module can leave a blank line after each row on Windows.
     lines_between = [head[line - 2] for line, _ in best.rows[1:]]
     if len(lines_between) > 1 and is_empty(lines_between):
         rows = (row for row in rows if row[1])
-    return Table(delimiter, rivals, rows, best.titles)
+    rivals = [fit.dialect.delimiter for fit in fits if fit.rank == best.rank and fit is not best]
+    return Table(best.dialect.delimiter, rivals, rows, best.titles)
 
 
 def _without_fence(line: str) -> str:
@@ -173,47 +172,40 @@ def _without_fence(line: str) -> str:
 
 
 def _fit(head: list[str], dialect: _Dialect, find_header: HeaderFinder) -> _Fit:
-    sample: list[Row] = []
+    """Reads the first rows, ranks that reading, and adds to the dialect what the rows show."""
+    delimiter, sample = dialect.delimiter, list[Row]()
     with suppress(FormatError):  # a wrong delimiter makes stray quotes, and so does the end of the head
-        filled = (row for row in _parse(iter(head), "", dialect) if not is_empty(row[1]))
+        filled = (row for row in _parse(iter(head), dialect._replace(limit=None)) if not is_empty(row[1]))
         sample.extend(itertools.islice(filled, SAMPLE_ROWS))
     found = find_header(sample) if sample else None
     titles = count_titles(sample) if found is None else found
-    rows = sample[titles:]
-    if not rows or (dialect.delimiter and len(rows[0][1]) == 1):
+    if not sample or (delimiter and len(sample[titles][1]) == 1):
         return _Fit((), dialect, [], 0)
 
-    widths = [len(cells) for _, cells in rows[1:]]
-    if not dialect.delimiter:
+    (first_line, names), *body = sample[titles:]
+    widths = [len(cells) for _, cells in body]
+    width = len(names) + 1 if set(widths) == {len(names) + 1} else len(names)  # R leaves a name out
+    if not delimiter:
         evenness = 0.501  # so a delimiter must fit most rows
-    elif widths:
-        evenness = widths.count(_width(rows)) / len(widths)
+    elif body:
+        evenness = widths.count(width) / len(body)
     else:
         evenness = 0 if titles else 1
     # A tab is never there by chance. A wrong delimiter leaves in the cells the quotes that were meant to go.
     quotes = sum("".join(cells).count('"') for _, cells in sample)
-    rank = (found is not None, evenness, dialect.delimiter == "\t", -quotes, len(sample))
-    return _Fit(rank, dialect, rows, titles)
+    rank = (found is not None, evenness, delimiter == "\t", -quotes, len(sample))
+
+    header = head[first_line - 1]
+    is_padded = 0 < header.count(delimiter) == header.count(f"{delimiter} ")
+    dialect = dialect._replace(padded=is_padded or delimiter == BLANKS, widths=(len(names), width))
+    return _Fit(rank, dialect, sample[titles:], titles)
 
 
-def _width(rows: list[Row]) -> int:
-    """That of the first row, unless all others have one cell more, as under the headers that R writes."""
-    width = len(rows[0][1])
-    others = {len(cells) for _, cells in rows[1:]}
-    return width + 1 if others == {width + 1} else width
-
-
-def _parse(
-    lines: Iterator[str],
-    name: object,
-    dialect: _Dialect,
-    line: int = 1,
-    limit: DocumentLimit | None = None,
-    remedy: str = "",
-) -> Iterator[Row]:
+def _parse(lines: Iterator[str], dialect: _Dialect, line: int = 1) -> Iterator[Row]:
+    """Where quotes are in doubt, it starts again without them at the first row that they spoil."""
     if dialect.delimiter == BLANKS:
         lines = (text.replace("\t", " ").strip(" \r\n") + "\n" for text in lines)
-    may_be_unquoted = dialect.quoted is None
+    limit, may_be_unquoted = dialect.limit, dialect.quoted is None
     held: list[str] = []  # the lines of the row that is being parsed
 
     def holding() -> Iterator[str]:
@@ -224,7 +216,7 @@ def _parse(
             if size > ALWAYS_ALLOWED_BYTES and limit and not limit.allows(size):
                 if may_be_unquoted and len(held) > 1:
                     return
-                raise limit.refusal(f"{name}, line {line}")
+                raise limit.refusal(f"{dialect.name}, line {line}")
             yield text
 
     parser = _csv.reader(
@@ -240,8 +232,9 @@ def _parse(
             if may_be_unquoted and dialect.widths and '"' in held[0]:
                 if len(cells) not in dialect.widths:
                     break
-                if len(held) > 1 and _could_be_rows(held, len(cells)):
-                    raise bad_file(name, QUOTES_IN_DOUBT, line)
+                # Each line of this row would be a whole row if its quotes were text.
+                if len(held) > 1 and {text.count("\t") for text in held if text.strip()} == {len(cells) - 1}:
+                    raise bad_file(dialect.name, QUOTES_IN_DOUBT, line)
             yield line, cells
             line += len(held)
             held.clear()
@@ -249,12 +242,5 @@ def _parse(
             return
     except _csv.Error as error:
         if not may_be_unquoted:
-            raise bad_file(name, f"has a stray quote ({error}); {remedy}", line) from None
-    yield from _parse(itertools.chain(held, lines), name, dialect._replace(quoted=False), line, limit)
-
-
-def _could_be_rows(lines: list[str], width: int) -> bool:
-    """Whether each line would be a whole row, with numbers in the same columns, if its quotes were text."""
-    rows = [line.split("\t") for line in lines if not line.isspace()]
-    shapes = {tuple(cell.strip(' "\r\n').isdecimal() for cell in row) for row in rows}
-    return len(shapes) == 1 and len(rows[0]) == width
+            raise bad_file(dialect.name, f"has a stray quote ({error}); {dialect.remedy}", line) from None
+    yield from _parse(itertools.chain(held, lines), dialect._replace(quoted=False), line)

@@ -143,6 +143,21 @@ def test_vectors_in_the_corpus_folder_are_no_text(folder, name):
         assert words_of("notes") == {"red", "pie", "hot", "tea"}
 
 
+def test_a_vocabulary_in_the_corpus_folder_is_no_text(folder):
+    write("notes/a.txt", "red pie\nred tea\nred hot tea\n")
+    Vocabulary.build("notes", min_count=1).save("notes/words.txt")
+    with pytest.warns(GlovecWarning, match="skipped 1 files .*words.txt, which is a vocabulary"):
+        assert words_of("notes") == {"red", "pie", "hot", "tea"}
+    assert "3" in words_of("notes/words.txt") & words_of(Documents("notes", unit="line"))
+
+
+@pytest.mark.parametrize(
+    "text", ["a 7\nb 9\nc 3\nd 1\n", "a 7\nb 7\nc 7\n", "Room 9\nFloor 3\nIt is cold\nhere\n"]
+)
+def test_other_lines_that_end_in_numbers_are_text(folder, text):
+    assert list(Documents(write("notes/a.txt", text).parent)) == text.splitlines()
+
+
 def test_no_part_of_a_wide_vector_file_is_text(folder):
     write("notes/a.txt", "red pie\nhot tea\n")
     WordVectors(list("abcdefgh"), np.full((8, 1000), 0.123456)).save("notes/v.txt")

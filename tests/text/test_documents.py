@@ -30,7 +30,7 @@ from document_files import (
 )
 from hypothesis import given
 from hypothesis import strategies as st
-from support import cells_of, count_all, naive_counts
+from support import cells_of, count_all, naive_counts, python
 
 from glovec import Documents, FormatError, GloVe, GlovecWarning, Vocabulary
 from glovec._text.documents import reader_of, sentences_of
@@ -145,8 +145,9 @@ def test_bad_tables_name_the_place_and_the_cause(folder, content, message):
 
 
 def test_a_short_row_warns(folder):
-    with pytest.warns(GlovecWarning, match="line 2: .* 1 cells where the first row has 2"):
-        assert list(Documents(write("t.csv", "text,n\nred\napple,1\n"), column="text")) == ["red", "apple"]
+    path = write("t.csv", "text,n,note\nred,1\napple,2,x\n")
+    with pytest.warns(GlovecWarning, match="line 2: .* 2 cells where the first row has 3"):
+        assert list(Documents(path, column="text")) == ["red", "apple"]
 
 
 @pytest.mark.parametrize(
@@ -394,6 +395,14 @@ def test_a_member_of_a_zip_without_a_name(folder):
     with zipfile.ZipFile("notes.zip", "w") as archive, archive.open(zipfile.ZipInfo(""), "w") as member:
         member.write(b"red pie")
     assert list(Documents("notes.zip")) == ["red pie"]
+
+
+def test_plain_text_needs_no_other_reader(folder):
+    write("t.txt", "red pie\n" * 5)
+    modules = python("import sys, glovec; glovec.Vocabulary.build('t.txt'); print(*sys.modules)").split()
+    readers = "columns", "markup", "memory", "parquet", "records", "texts", "workbooks"
+    assert "glovec._text.documents.files" in modules
+    assert {f"glovec._text.documents.{reader}" for reader in readers}.isdisjoint(modules)
 
 
 def test_web_addresses_are_text():

@@ -73,6 +73,28 @@ def test_a_line_break_outside_quotes_is_refused(table):
         list(Documents(write("t.csv", table), column="text"))
 
 
+@pytest.mark.parametrize(
+    ("table", "line"),
+    [
+        ("text,n\nmy card\nis lost,1\ntea,2\n", 2),
+        ("text,n\n2024\nwas good,1\n", 2),
+        ("title,text\nlost\ncard,where is it\n", 2),
+        ("id,text\n1,my card is\nlost\n2,tea\n", 3),
+    ],
+)
+def test_a_lone_cell_among_rows_is_refused(table, line):
+    with pytest.raises(FormatError, match=rf"line {line}: .*in quotes.*quoted=True"):
+        list(Documents(write("t.csv", table), column="text"))
+
+
+def test_a_lone_cell_is_a_short_row_if_it_is_an_id_or_on_request():
+    with pytest.warns(GlovecWarning, match="missing .* 1 of 2"):
+        assert list(Documents(write("t.tsv", "id\ttext\n1\n2\ttea\n"), column="text")) == ["", "tea"]
+    with pytest.warns(GlovecWarning, match="filled up"):
+        documents = Documents(write("t.csv", "text,n\nred\ntea,1\n"), column="text", quoted=True)
+        assert list(documents) == ["red", "tea"]
+
+
 def test_short_rows_and_a_last_note_are_no_line_breaks():
     path = write("t.csv", "id,text,n\n1,my card\n2,is lost\n3,tea,y\nExported on Monday\n")
     with pytest.warns(GlovecWarning, match="filled up"):

@@ -64,7 +64,9 @@ DIALECTS = {
     "quoted semicolons": ('"Tom &amp; Jerry",1\n"R&amp;D",2\n', BY_POSITION, ["Tom &amp; Jerry", "R&amp;D"]),
     "quoted semicolons last": ('1,"a; b"\n2,"c; d"\n', {"column": 1, "header": False}, ["a; b", "c; d"]),
     "one column with a comma": ("a, b\nc\nd\n", BY_POSITION, ["a, b", "c", "d"]),
-    "rows in a cell": ('n\ttext\n1\t"see log:\nerror\t42"\n2\tb\n', {}, ["see log:\nerror\t42", "b"]),
+    "a tab in a cell": ('n\ttext\n1\t"see\nlog:\nerror\t42"\n2\tb\n', {}, ["see\nlog:\nerror\t42", "b"]),
+    "a blank line under the header": ("type,text\n\ntext,a\ntext,b\n", {}, ["a", "b"]),
+    "double spaced, with the name in a cell": ("type,text\r\r\ntext,a\r\r\ntext,b\r\r\n", {}, ["a", "b"]),
     "sep line": ("sep=;\nid;text\n1;a, b\n", {"column": 1}, ["a, b"]),
     "empty rows at the end": ("id,text\n1,a\n,\n,\n", {}, ["a"]),
     "a note at the end": ("id,text\n1,a\n2,b\nExported in May\n", {}, ["a", "b"]),
@@ -104,6 +106,7 @@ def test_a_refusal_names_the_way_on(folder, content, argument):
         ("a;b,c\nd;e,f\n", BY_POSITION, "separator", {";": ["a", "d"], ",": ["a;b", "d;e"]}),
         ("text\na,b\nc,d\n", {"column": 0}, "separator", {"": ["a,b", "c,d"], ",": ["c"]}),
         ('n\ttext\n1\t"a\n2\tb"\n', {}, "quoted", {False: ['"a', 'b"'], True: ["a\n2\tb"]}),
+        ('n\ttext\n1\t"a\nb\t2"\n', {}, "quoted", {True: ["a\nb\t2"], False: ['"a', '2"']}),
         ('n\ttext\nx\t"a\ny\tb"\n', {}, "quoted", {True: ["a\ny\tb"], False: ['"a', 'b"']}),
     ],
 )

@@ -9,18 +9,16 @@ import codecs
 import dataclasses
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from glovec._errors import check_integer
-from glovec._io.tables import DELIMITERS
 from glovec._public import exported
 from glovec._text.documents.listing import files_at
-from glovec._text.documents.memory import Once
-from glovec._text.documents.options import ERRORS, TABLE_SETTINGS, UNITS, Batch, File, Options
-from glovec._text.documents.reader import Reader
+from glovec._text.documents.options import ERRORS, TABLE_SETTINGS, UNITS, Arguments, Batch, File, Options
+from glovec._text.documents.reader import Once, Reader
 from glovec._text.documents.values import as_tokens
 
 __all__ = ["Batch", "Documents", "Reader", "as_tokens", "named_reader", "reader_of", "sentences_of"]
@@ -30,7 +28,7 @@ DEFAULTS, AS_IT_STANDS = Options(), Options(unit="line")
 
 @exported
 @dataclasses.dataclass(eq=False)
-class Documents:
+class Documents(Arguments):
     """Texts from files, folders, tables and data frames. It goes wherever a corpus or sentences go.
 
     It holds no text of its own. Each pass reads the source again, a little at a time.
@@ -67,6 +65,7 @@ class Documents:
         The character, such as a backslash, that marks a quote or a separator inside a cell.
     quoted : bool, optional
         False if quotes are plain text. By default they enclose cells, unless a TSV file shows otherwise.
+        True also says that a short row is no part of a cell with a line break.
     sheet : str, optional
         The sheet of a workbook to read. By default, each visible one that has the columns is read.
 
@@ -92,18 +91,6 @@ class Documents:
     """
 
     source: Any
-    _: dataclasses.KW_ONLY
-    column: str | int | Sequence[str | int] | None = None
-    id_column: str | int | None = None
-    pattern: str | Sequence[str] | None = None
-    unit: str = "auto"
-    header: bool = True
-    encoding: str = "utf-8-sig"
-    errors: str = "strict"
-    separator: str | None = None
-    escape: str | None = None
-    quoted: bool | None = None
-    sheet: str | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.source, Iterator):
@@ -144,9 +131,9 @@ class Documents:
 
 def checked_options(**settings: Any) -> Options:
     options = Options(**settings)
-    for name, choices in ("unit", UNITS), ("errors", ERRORS):
-        if settings.get(name, choices[0]) not in choices:
-            raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {settings[name]!r}")
+    for name, value, choices in ("unit", options.unit, UNITS), ("errors", options.errors, ERRORS):
+        if value not in choices:
+            raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
     codecs.lookup(options.encoding)
     patterns = options.pattern if isinstance(options.pattern, list | tuple) else [options.pattern]
     if options.pattern is not None and set(map(type, patterns)) != {str}:
@@ -171,8 +158,6 @@ def checked_options(**settings: Any) -> Options:
         is_character = isinstance(mark, str) and len(mark) == 1 and mark not in '"\r\n\0'
         if not is_character and mark not in (None, ""):
             raise ValueError(f"{name} must be one character, and no quote or line end, not {mark!r}")
-    if options.escape and options.escape in f" {options.separator or DELIMITERS}":
-        raise ValueError(f"escape must be no space or delimiter, not {options.escape!r}")
     return options
 
 

@@ -1,22 +1,23 @@
-"""From files to bytes, which go to the reader of their format."""
+"""From files to bytes, which go to the reader of their format.
+
+Each reader is imported when a file needs it, so that training on plain text starts without them.
+"""
 
 import codecs
 import itertools
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from typing import IO
 
 from glovec._errors import FormatError
 from glovec._io import signatures
-from glovec._io.archives import Member, open_archive
-from glovec._io.opening import NAME_THE_ENCODING, as_utf8, decompressed, unpacking
-from glovec._text.documents import columns, formats, listing, records, texts
-from glovec._text.documents.mistakes import refuse_table
+from glovec._io.archives import open_archive
+from glovec._io.opening import NAME_THE_ENCODING, as_utf8, decompressed, unpacking, whole_tokens
+from glovec._io.unpackers import unpacked_ahead
+from glovec._text.documents import formats, listing, mistakes
 from glovec._text.documents.options import File, Piece, Request
-from glovec._text.documents.parquet import parquet_batches
-from glovec._text.documents.workbooks import workbook_batches
 
 FIRST_BLOCK_BYTES = 1 << 17
 LINE_ENDS_TO_SPACES = bytes.maketrans(b"\r\n", b"  ")
@@ -32,7 +33,22 @@ def unwatched(amount: int) -> None:
     """Takes the place of a progress bar."""
 
 
-def read_file(file: File, request: Request) -> Iterator[Piece]:
+def read_files(files: list[File], request: Request, threads: int = 1, memory: float = 0) -> Iterator[Piece]:
+    if threads == 1:
+        for file in files:
+            yield from _read_file(file, request)
+        return
+    sizes = [(file.path, file.size or 0) for file in files]
+    with unpacked_ahead(sizes, threads, memory, request.advance) as stream_of:
+        for file in files:
+            stream = stream_of(file.path)
+            if stream is None:
+                yield from _read_file(file, request)
+            else:
+                yield from _read_file(file._replace(stream=stream), request._replace(advance=unwatched))
+
+
+def _read_file(file: File, request: Request) -> Iterator[Piece]:
     try:
         text = _short_text(file)
         if text is not None:
@@ -40,8 +56,7 @@ def read_file(file: File, request: Request) -> Iterator[Piece]:
             request.advance(len(text))
             return
         with nullcontext(file.stream) if file.stream else open(file.path, "rb") as raw:
-            done = file.start
-            end = file.start + (file.size or 0)
+            done, end = file.start, file.start + (file.size or 0)
             for piece in _read_stream(file, raw, request):
                 yield piece
                 position = min(raw.tell(), end) if raw.seekable() else done + request.size
@@ -76,22 +91,18 @@ def _read_stream(file: File, raw: IO[bytes], request: Request) -> Iterator[Piece
         start = stream.peek(signatures.SIGNATURE_BYTES)
         format = signatures.format_name(start)
         can_seek = stream is raw and raw.seekable()
-        if format == signatures.PARQUET and can_seek:
+        if format in (signatures.ZIP, signatures.TAR):
+            yield from _read_archive(file, stream, request, can_seek=can_seek)
+        elif format == signatures.PARQUET and can_seek:
+            from glovec._text.documents.parquet import parquet_batches
+
             yield from parquet_batches(stream, file, request)
         elif format == signatures.OLD_OFFICE and file.suffix in formats.WORKBOOKS and can_seek:
+            from glovec._text.documents.workbooks import workbook_batches
+
             yield from workbook_batches(stream, [], file, request)
-        elif format in (signatures.ZIP, signatures.TAR):
-            with open_archive(stream, file.path, can_seek=can_seek, temp_dir=request.temp_dir) as members:
-                names = {member.name for member in members}
-                is_workbook = file.suffix in formats.WORKBOOKS or "xl/workbook.xml" in names
-                if OFFICE_MEMBERS.isdisjoint(names):
-                    yield from _read_members(file, members, request)
-                elif is_workbook and can_seek:
-                    yield from workbook_batches(stream, members, file, request)
-                else:
-                    yield formats.skip(file, formats.FORMATTED, "save it as a file of text, HTML or CSV")
         elif format or (file.in_folder and formats.is_binary(start, file)):
-            yield formats.skip(file, format or "binary")
+            formats.skip(file, request, format or "binary")
         else:
             encoding, errors = file.options.encoding, file.options.errors
             blocks = _blocks(stream, file, request.size)
@@ -99,23 +110,23 @@ def _read_stream(file: File, raw: IO[bytes], request: Request) -> Iterator[Piece
             yield from _read_text(file, next(text, b""), text, request)
 
 
-def _read_members(archive: File, members: list[Member], request: Request) -> Iterator[Piece]:
-    if archive.is_member:  # which could hold itself
-        yield formats.skip(archive, "an archive inside an archive", "unpack the outer one")
-        return
-    listing.refuse_logged_table(archive.path, [part for member in members for part in member.name.split("/")])
-    members = [member for member in members if listing.is_wanted(member.name, archive.options)]
-    if not members and archive.in_folder:
-        return
-    if not members:
-        raise listing.nothing_wanted(archive.path, archive.options)
-    inside = File("", archive.options, in_folder=True, is_member=True)
-    files = [inside._replace(path=f"{archive.path}/{one.name}", size=one.size) for one in members]
-    files = listing.mark_records(files, lambda position: members[position].open())
-    for file, member in zip(files, members, strict=True):
-        if archive.has(member.offset):
-            with member.open() as stream:
-                yield from read_file(file._replace(stream=stream), request._replace(advance=unwatched))
+def _read_archive(archive: File, stream: IO[bytes], request: Request, *, can_seek: bool) -> Iterator[Piece]:
+    """It is read as a folder, unless it is a workbook or another document of an office program."""
+    with open_archive(stream, archive.path, can_seek=can_seek, temp_dir=request.temp_dir) as members:
+        names = {member.name for member in members}
+        is_office = not OFFICE_MEMBERS.isdisjoint(names)
+        if is_office and can_seek and (archive.suffix in formats.WORKBOOKS or "xl/workbook.xml" in names):
+            from glovec._text.documents.workbooks import workbook_batches
+
+            yield from workbook_batches(stream, members, archive, request)
+        elif is_office:
+            formats.skip(archive, request, formats.FORMATTED, "save it as a file of text, HTML or CSV")
+        elif archive.is_member:  # which could hold itself
+            formats.skip(archive, request, "an archive inside an archive", "unpack the outer one")
+        else:
+            for file, member in listing.files_inside(archive, members):
+                with member.open() as content:
+                    yield from _read_file(file._replace(stream=content), request._replace(advance=unwatched))
 
 
 def _blocks(stream: IO[bytes], file: File, most: int) -> Iterator[bytes]:
@@ -130,20 +141,33 @@ def _blocks(stream: IO[bytes], file: File, most: int) -> Iterator[bytes]:
         size = min(most, 2 * size)
 
 
-def _read_text(file: File, start: bytes, rest: Iterator[bytes] | None, request: Request) -> Iterator[Piece]:
+def _read_text(file: File, start: bytes, rest: Iterator[bytes] | None, request: Request) -> Iterable[Piece]:
     """Chooses the reader for UTF-8 text, which is the block `start`, and the `rest` if there is more."""
     format = formats.text_format(start, file)
+    if format == "baskets":
+        format, start = "plain", start.replace(b",", b" ")
+        rest = rest and (block.replace(b",", b" ") for block in rest)
     blocks = itertools.chain([start], rest or ())
     if format in formats.NOT_TEXT:
-        return iter([formats.skip(file, formats.NOT_TEXT[format])])
+        formats.skip(file, request, formats.NOT_TEXT[format])
+        return []
     if file.options.column is None:
-        refuse_table(start, file, format)
-        if rest is None and request.plain and format == "plain" and file.options.unit in ("auto", "line"):
+        mistakes.refuse_table(start, file, format)
+    elif format == "csv":
+        from glovec._text.documents.columns import csv_batches
+
+        return csv_batches(blocks, file, request)
+    else:
+        from glovec._text.documents.records import json_batches
+
+        return json_batches(start, blocks, file, request)
+
+    if request.plain and format == "plain" and file.options.unit in ("auto", "line"):
+        if rest is None:
             text = start.translate(LINE_ENDS_TO_SPACES) if file.is_record else start
-            return iter([text + b"\n"])
-        return texts.read_text(blocks, file, format, request)
-    if format == "csv":
-        return columns.csv_batches(blocks, file, request)
-    if formats.SPANS_LINES.match(start) and not file.start:
-        return records.field_batches(records.json_array(blocks, file, request.limit), file)
-    return records.field_batches(records.json_lines(blocks, file, request), file, "line")
+            return [text + b"\n"]
+        if not file.is_record:
+            return whole_tokens(blocks, file)
+    from glovec._text.documents.texts import read_text
+
+    return read_text(blocks, file, format, request)

@@ -6,7 +6,7 @@ import re
 from glovec._errors import bad_file
 from glovec._io import signatures
 from glovec._io.opening import plain_suffix
-from glovec._text.documents.options import File, Skipped
+from glovec._text.documents.options import File, Request
 
 DELIMITED, JSON = (".csv", ".tsv", ".tab"), (".jsonl", ".ndjson", ".json")
 PARQUET, WORKBOOKS = (".parquet", ".pq"), (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
@@ -32,11 +32,15 @@ BY_FIRST_LINE = re.compile(
 )
 SPANS_LINES = re.compile(rb"\s*(?:\[|\{[ \t]*[\r\n])")  # an array, or an indented object
 LABELLED = re.compile(rb"__label__\S")
-BASKETS, BASKET_BYTES = re.compile(rb"[\d,\s]+"), 1 << 14
-VECTORS, MARKUP = "a file of vectors", "XML, WARC or RTF"
-WIKIPEDIA_DUMP, FORMATTED = "a Wikipedia dump", "a formatted document"
+BASKETS = re.compile(rb"[\d,\s]+")
+WORD_AND_COUNT = re.compile(rb"\S+[ \t](\d{1,18})(?![^\r\n])")
+SAMPLE_BYTES = 1 << 14
+
+VECTORS, WIKIPEDIA_DUMP, FORMATTED = "a file of vectors", "a Wikipedia dump", "a formatted document"
+NOT_TEXT = {"dump": WIKIPEDIA_DUMP, "markup": "XML, WARC or RTF", "vectors": VECTORS, "vocab": "a vocabulary"}
 NEVER_TABLES = {VECTORS, FORMATTED, signatures.NUMPY, signatures.SAFETENSORS}
 NEVER_TABLES |= {signatures.PDF, signatures.PICTURE}
+EXPORT = "export its text, or load it and give that"
 # These may hold the corpus itself, so they are refused even in a folder.
 REMEDIES = {
     WIKIPEDIA_DUMP: "run python -m wikiextractor.WikiExtractor DUMP -o text, and give the folder text",
@@ -46,36 +50,57 @@ REMEDIES = {
     signatures.OTHER_TABLE: "load it with pandas or Polars, and give the table",
     signatures.LFS_POINTER: "do that first",
 }
-NOT_TEXT = {"dump": WIKIPEDIA_DUMP, "markup": MARKUP, "vectors": VECTORS}
 
 
 def text_format(start: bytes, file: File) -> str:
     """The format of a text file that starts with this UTF-8: "plain", "html", or a name from above."""
-    suffix, is_table = plain_suffix(file.path), file.options.column is not None
-    if file.start:  # no other formats are read from the middle
-        return "json" if is_table else "plain"
-    if suffix in HTML and not is_table:
-        return "html"
-    if file.options.unit == "line" and not is_table:
+    suffix = plain_suffix(file.path)
+    if file.options.column is not None:
+        return "json" if file.start else _table_format(start, suffix)
+    if file.start:  # only plain text and JSON Lines are read from the middle
         return "plain"
-    if not is_table and _are_baskets(start, suffix):
+    if suffix in HTML:
+        return "html"
+    if file.options.unit == "line":
+        return "plain"
+
+    if BASKETS.fullmatch(start, 0, SAMPLE_BYTES) and _are_baskets(start[:SAMPLE_BYTES], suffix):
         return "baskets"
+    if suffix in BY_SUFFIX:
+        return BY_SUFFIX[suffix]
     found = BY_FIRST_LINE.match(start)
-    format = BY_SUFFIX.get(suffix) or (found and found.lastgroup)
-    if is_table and format not in ("csv", "json", *NOT_TEXT):
-        return "json" if start.lstrip().startswith((b"{", b"[")) else "csv"
-    first_line = start.lstrip().partition(b"\n")[0]
-    if not format and LABELLED.search(first_line):
+    if found:
+        return str(found.lastgroup)
+    if LABELLED.search(start.lstrip().partition(b"\n")[0]):
         return "fasttext"
-    return format or ("markup" if suffix == ".xml" else "plain")
+    if file.in_folder and WORD_AND_COUNT.match(start) and _is_vocabulary(start[:SAMPLE_BYTES]):
+        return "vocab"
+    return "markup" if suffix == ".xml" else "plain"
 
 
-def _are_baskets(start: bytes, suffix: str) -> bool:
-    """Lines of integers between delimiters. In a CSV file, those of one length are a table's rows."""
-    if not BASKETS.fullmatch(start, 0, BASKET_BYTES):
-        return False
-    lengths = {len(re.findall(rb"\d+", line)) for line in start[:BASKET_BYTES].splitlines()[:-1]} - {0}
-    return len(lengths) > 1 if suffix in DELIMITED else b"," in start[:BASKET_BYTES]
+def _table_format(start: bytes, suffix: str) -> str:
+    """That of a file whose column is named."""
+    if suffix in DELIMITED + JSON:
+        return BY_SUFFIX[suffix]
+    found = BY_FIRST_LINE.match(start)
+    if found and found.lastgroup in NOT_TEXT:
+        return found.lastgroup
+    return "json" if start.lstrip().startswith((b"{", b"[")) else "csv"
+
+
+def _are_baskets(integers: bytes, suffix: str) -> bool:
+    """Integers between commas are baskets. In a CSV file, lines of one length are a table's rows instead."""
+    if suffix not in DELIMITED:
+        return b"," in integers
+    lengths = {len(re.findall(rb"\d+", line)) for line in integers.splitlines()[:-1]}
+    return len(lengths - {0}) > 1
+
+
+def _is_vocabulary(sample: bytes) -> bool:
+    """Each line is a word and a count, and the counts fall."""
+    lines = [WORD_AND_COUNT.fullmatch(line) for line in sample.splitlines()[:-1] if line]
+    counts = [int(found[1]) for found in lines if found]
+    return len(counts) == len(lines) and len(set(counts)) > 1 and counts == sorted(counts, reverse=True)
 
 
 def is_binary(start: bytes, file: File) -> bool:
@@ -86,11 +111,12 @@ def is_binary(start: bytes, file: File) -> bool:
     return file.suffix not in (".txt", *MARKDOWN, *HTML, *BY_SUFFIX)
 
 
-def skip(file: File, format: str, remedy: str = "export its text, or load it and give that") -> Skipped:
+def skip(file: File, request: Request, format: str, remedy: str = EXPORT) -> None:
     """Leaves out a folder's file that holds no text. One that was named or may hold the corpus is refused."""
     may_be_table = file.options.column is not None and format not in NEVER_TABLES
     if file.in_folder and format not in REMEDIES and not may_be_table:
-        return Skipped(file.path, format)
+        request.skipped.append((file.path, format))
+        return
     remedy = REMEDIES.get(format, remedy)
     if format in NOT_TEXT.values():
         remedy += "; or take its lines as they stand, with unit='line' (--unit line)"

@@ -10,6 +10,7 @@ from fnmatch import fnmatchcase
 from typing import IO
 
 from glovec._errors import bad_file, shorten
+from glovec._io.archives import Member
 from glovec._io.opening import COMPRESSED, plain_suffix
 from glovec._text.documents.formats import HTML, NOT_PROSE, NOT_TABLES, PARQUET
 from glovec._text.documents.options import File, Options
@@ -49,8 +50,22 @@ def files_at(path: PathLike, options: Options) -> list[File]:
         return [File(name, options, status.st_size if stat.S_ISREG(status.st_mode) else None)]
     files = list(_walk(name, options))
     if not files:
-        raise nothing_wanted(name, options)
-    return mark_records(files, lambda position: open(files[position].path, "rb"))
+        raise _nothing_wanted(name, options)
+    return _mark_records(files, lambda position: open(files[position].path, "rb"))
+
+
+def files_inside(archive: File, members: list[Member]) -> list[tuple[File, Member]]:
+    """The wanted members of an archive that begin in this stretch of it, as the files of a folder."""
+    path, options = archive.path, archive.options
+    _refuse_logged_table(path, [part for member in members for part in member.name.split("/")])
+    members = [member for member in members if is_wanted(member.name, options)]
+    if not members and archive.in_folder:
+        return []
+    if not members:
+        raise _nothing_wanted(path, options)
+    files = [File(f"{path}/{one.name}", options, one.size, in_folder=True, is_member=True) for one in members]
+    files = _mark_records(files, lambda position: members[position].open())
+    return [(file, member) for file, member in zip(files, members, strict=True) if archive.has(member.offset)]
 
 
 def _walk(top: str, options: Options) -> Iterator[File]:
@@ -70,13 +85,13 @@ def _walk(top: str, options: Options) -> Iterator[File]:
             identity = (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
             names = [] if identity in entered else sorted(os.listdir(path), reverse=True)
             entered.add(identity)
-            refuse_logged_table(path, names)
+            _refuse_logged_table(path, names)
             folder = os.path.join(path, "")
             for name in itertools.filterfalse(HIDDEN.fullmatch, names):
                 waiting.append((folder + name, f"{inner}/{name}" if inner else name))
 
 
-def refuse_logged_table(path: str, names: list[str]) -> None:
+def _refuse_logged_table(path: str, names: list[str]) -> None:
     for log in LIVE_ROWS.keys() & names:
         raise bad_file(path, f"is {LIVE_ROWS[log]}")
 
@@ -101,14 +116,14 @@ def _is_chosen(inner: str, options: Options) -> bool:
     return options.unit != "section" or plain_suffix(name) not in NOT_PROSE
 
 
-def nothing_wanted(name: str, options: Options) -> ValueError:
+def _nothing_wanted(name: str, options: Options) -> ValueError:
     if options.pattern is not None:
         return bad_file(name, f"has no file that matches pattern={options.pattern!r}")
     kind = "table" if options.column is not None else "file of text"
     return bad_file(name, f"has no {kind} that is not hidden; name some files with pattern= (--pattern)")
 
 
-def mark_records(files: list[File], open_file: Callable[[int], IO[bytes]]) -> list[File]:
+def _mark_records(files: list[File], open_file: Callable[[int], IO[bytes]]) -> list[File]:
     """Where most of a folder's files hold a single line, each short file is one document."""
     options = files[0].options
     if options.unit != "auto" or options.column is not None:

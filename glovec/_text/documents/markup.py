@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from html.parser import HTMLParser
-from typing import Any, NamedTuple
+from typing import Any
 
 from glovec._errors import import_extra
 from glovec._text.documents.options import Entry
@@ -23,32 +23,26 @@ FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:)(.*?\n)(?:---|\.\.\.)[ \t]*(?:
 LONGEST_HEADING_ABOVE = 200  # in characters, since it is repeated in each section below it
 
 
-class Block(NamedTuple):
-    """A paragraph, a heading, an item of a list, or a table's row."""
-
-    line: int
-    text: str
-    level: int | None  # of a heading
-
-
-class _Element(NamedTuple):
-    tag: str
-    is_hidden: bool
+# A paragraph, a heading, an item of a list or a table's row: its line, its text, and a heading's level.
+Block = tuple[int, str, int | None]
 
 
 class _VisibleText(HTMLParser):
+    """lxml would drop what follows </html> or lies very deep, and selectolax has no line numbers."""
+
     def __init__(self, *, with_menus: bool) -> None:
         super().__init__()
         self.blocks: list[Block] = []
         self._with_menus = with_menus
-        self._open = [_Element("", is_hidden=False)]
+        self._open = [""]  # the tags of the elements around this place
+        self._hidden = [False]  # and whether each is hidden
         self._depths = Counter[str]()
         self._parts: list[str] = []
         self._line, self._markdown_line = 0, 0
         self._level: int | None = None
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        if tag in ENDED_BY_THE_NEXT and tag == self._open[-1].tag:
+        if tag in ENDED_BY_THE_NEXT and tag == self._open[-1]:
             self.handle_endtag(tag)
         self._set_apart(tag)
         given = {name: value or "" for name, value in attrs}
@@ -59,18 +53,19 @@ class _VisibleText(HTMLParser):
         if tag not in NO_END_TAG:
             is_menu = tag == "nav" or given.get("role") == "navigation"
             hides = tag in INVISIBLE or "hidden" in given or HIDING_STYLE.search(given.get("style", ""))
-            is_hidden = self._open[-1].is_hidden or hides or (is_menu and not self._with_menus)
-            self._open.append(_Element(tag, bool(is_hidden)))
+            self._hidden.append(self._hidden[-1] or bool(hides) or (is_menu and not self._with_menus))
+            self._open.append(tag)
             self._depths[tag] += 1
 
     def handle_endtag(self, tag: str) -> None:
         self._set_apart(tag)
         remaining = self._depths[tag] - 1
         while 0 <= remaining < self._depths[tag]:
-            self._depths[self._open.pop().tag] -= 1
+            self._depths[self._open.pop()] -= 1
+            self._hidden.pop()
 
     def handle_data(self, data: str) -> None:
-        if self._open[-1].is_hidden or not (self._parts or data.strip()):
+        if self._hidden[-1] or not (self._parts or data.strip()):
             return
         if not self._parts:
             skipped = data.count("\n", 0, len(data) - len(data.lstrip()))
@@ -84,13 +79,13 @@ class _VisibleText(HTMLParser):
     def _set_apart(self, tag: str) -> None:
         if tag in SPACED:
             self.handle_data(" ")
-        elif tag in BLOCKS and not self._open[-1].is_hidden and (self._parts or tag in HEADINGS):
+        elif tag in BLOCKS and not self._hidden[-1] and (self._parts or tag in HEADINGS):
             self.end_block()
 
     def end_block(self) -> None:
         if self._parts:
             words = "".join(self._parts).split()
-            self.blocks.append(Block(self._line, " ".join(words), self._level))
+            self.blocks.append((self._line, " ".join(words), self._level))
         self._parts, self._level = [], None
 
 
@@ -109,13 +104,13 @@ def _markdown() -> Any:
 
 def markdown_blocks(text: str) -> list[Block]:
     """A title in the front matter is a heading above all others."""
-    titles = []
+    titles: list[Block] = []
     front = FRONT_MATTER.match(text)
     if front:
         text = "\n" * front[0].count("\n") + text[front.end() :]
         title = re.search(r"(?m)^title:(.+)", front[1])
         if title:
-            titles.append(Block(1, title[1].strip("\"' "), 0))
+            titles.append((1, title[1].strip("\"' "), 0))
     markdown = _markdown()
     environment: dict[str, Any] = {}
     tokens = markdown.parse(text, environment)
@@ -126,25 +121,20 @@ def markdown_blocks(text: str) -> list[Block]:
     return titles + html_blocks(html, with_menus=False)
 
 
-def entries(text: str, unit: str, *, is_html: bool) -> Iterator[Entry]:
-    """The sections of a page, or for any other unit its blocks."""
-    blocks = html_blocks(text, with_menus=unit != "section") if is_html else markdown_blocks(text)
-    return sections(blocks) if unit == "section" else ((block.line, block.text, None) for block in blocks)
-
-
 def sections(blocks: Iterable[Block]) -> Iterator[Entry]:
     """The text under each heading, after that heading and those above it, each on a line of its own."""
-    headings: list[tuple[int, str]] = []
-    line, own, body = 0, list[str](), list[str]()
-    for block in [*blocks, Block(0, "", 0)]:
-        if block.level is None:
-            line = line or block.line
-            body.append(block.text)
+    headings: list[tuple[int, str]] = []  # the level and the text of each, down to this section's own
+    first_line, body = 0, list[str]()
+    for line, text, level in [*blocks, (0, "", 0)]:
+        if level is None:
+            first_line = first_line or line
+            body.append(text)
             continue
         # A heading with no text of its own is kept by the sections below it, if there are any.
-        if body or (headings and block.level <= headings[-1][0]):
-            above = [text[:LONGEST_HEADING_ABOVE] for _, text in headings[:-1]]
-            yield line, "\n".join(above + own + body), None
-        line, own, body = block.line, [block.text.rstrip("¶ ")], []  # generators link to it by a ¶
-        headings = [(level, text) for level, text in headings if level < block.level]
-        headings.append((block.level, own[0]))
+        if body or (headings and level <= headings[-1][0]):
+            titles = [title for _, title in headings]
+            above = [title[:LONGEST_HEADING_ABOVE] for title in titles[:-1]]
+            yield first_line, "\n".join(above + titles[-1:] + body), None
+        first_line, body = line, []
+        headings = [heading for heading in headings if heading[0] < level]
+        headings.append((level, text.rstrip("¶ ")))  # generators link to a heading by a ¶

@@ -15,27 +15,17 @@ from glovec._text.documents.values import LIST_METHODS, is_frame, python_values
 SLICE_ROWS, SAMPLED_EVERY = 256, 16
 
 
-class Once:
-    """Wraps an iterator, so that a second pass is an error instead of finding it empty."""
-
-    def __init__(self, iterator: Iterator[Any]) -> None:
-        self._unread = [iterator]
-
-    def __iter__(self) -> Iterator[Any]:
-        if not self._unread:
-            raise ValueError("the source is an iterator, which has been read already; give a list or a path")
-        return self._unread.pop()
-
-
 class Frame(NamedTuple):
     """The wanted columns of a table in memory."""
 
     columns: list[Any]
     names: list[Any]
+    has_cells: bool  # whether a number is a cell that was taken for one. An array of numbers is no text.
 
 
 def frame_of(source: Any, options: Options) -> Frame | None:
     """None if the source is no table or column."""
+    has_cells = not isinstance(source, np.ndarray) or source.dtype == object
     is_lazy = type(source).__name__ == "LazyFrame"  # Polars's
     if is_lazy:
         names = source.collect_schema().names()
@@ -43,47 +33,56 @@ def frame_of(source: Any, options: Options) -> Frame | None:
         names = list(source.column_names if hasattr(type(source), "column_names") else source.columns)
     elif isinstance(source, Mapping) and options.column is not None:
         names = list(source)
+    elif isinstance(source, Mapping):
+        remedy = "give its .values(), or name one of its columns with glovec.Documents(table, column=)"
+        raise TypeError(f"a dict is no corpus; {remedy}")
     elif isinstance(source, np.ndarray) and source.ndim == 2:
         if source.shape[1] != 1 and options.column is None:
-            return Frame([source], [0])  # its rows are lists of tokens
+            return Frame([source], [0], has_cells)  # its rows are lists of tokens
         source, names = source.T, list(range(source.shape[1]))
+    elif options.column is None and _is_column(source):
+        return Frame([source], [0], has_cells)
+    elif isinstance(source, Iterable) and not isinstance(source, bytes):
+        return None
     else:
-        is_column = hasattr(source, "__getitem__") and any(hasattr(source, one) for one in LIST_METHODS)
-        is_column = is_column and options.column is None and isinstance(source, Sized)
-        return Frame([source], [0]) if is_column else None
+        kind = type(source).__name__
+        raise TypeError(f"expected a path, a list of Paths or an iterable of documents, not {kind}")
     names = names_to_load(File("the table", options), names)
     if is_lazy:
         source = source.select(list(dict.fromkeys(names))).collect()
-    return Frame([source[name] for name in names], names)
+    return Frame([source[name] for name in names], names, has_cells)
+
+
+def _is_column(source: Any) -> bool:
+    can_be_sliced = isinstance(source, Sized) and hasattr(source, "__getitem__")
+    return can_be_sliced and any(hasattr(source, method) for method in LIST_METHODS)
 
 
 def batches_of(source: Iterable[Any], options: Options, size: int, count: int) -> Iterator[Batch]:
     """Values, at most about `count` at a time, or `size` bytes of them where they must be made."""
+    table = File("the table", options)
     if isinstance(source, Frame):
-        slices = _slices(source.columns, size, count)
-        yield from column_batches(slices, source.names, File("the table", options))
-    elif options.column is not None:
+        return column_batches(_slices(source.columns, size, count), source.names, table)
+    if options.column is not None:
         records = map(_as_record, source)
         groups = iter(lambda: list(itertools.islice(records, SLICE_ROWS)), [])
-        numbered = ((range(len(group)), group) for group in groups)
-        yield from field_batches(numbered, File("the list of records", options))
-    elif isinstance(source, list | tuple):
-        for start in range(0, len(source), count):
-            values = source[start : start + count]
-            yield Batch(values if type(values) is list else list(values))
-    else:
-        values, weight = [], 0
-        for value in source:
-            # A document that is an iterator may depend on the source, as those of groupby do.
-            if type(value) is not str and isinstance(value, Iterator):
-                value = list(value)
-            values.append(value)
-            weight += weight_of(value)
-            if weight >= size or len(values) >= count:
-                yield Batch(values)
-                values, weight = [], 0
-        if values:
+        return field_batches(((range(len(group)), group) for group in groups), table)
+    return _gathered(source, size, count)
+
+
+def _gathered(source: Iterable[Any], size: int, count: int) -> Iterator[Batch]:
+    values, weight = [], 0
+    for value in source:
+        # A document that is an iterator may depend on the source, as those of groupby do.
+        if type(value) is not str and isinstance(value, Iterator):
+            value = list(value)
+        values.append(value)
+        weight += weight_of(value)
+        if weight >= size or len(values) >= count:
             yield Batch(values)
+            values, weight = [], 0
+    if values:
+        yield Batch(values)
 
 
 def _slices(columns: list[Any], size: int, most: int) -> Iterator[Records]:

@@ -8,21 +8,21 @@ from contextlib import suppress
 from typing import Any
 
 from glovec._errors import FormatError, bad_file, shorten
-from glovec._io.tables import SAMPLE_ROWS, read_table
-from glovec._text.documents.columns import listed
-from glovec._text.documents.options import Batch, File
+from glovec._text.documents.options import Batch, File, listed
 
 AS_IT_STANDS = "or to take the text as it stands, give unit='line' to glovec.Documents (--unit line)"
 NAME_THE_COLUMN = (
     "name the column of text with glovec.Documents(path, column=) (--column), and add header=False "
     "(--no-header) if the first row is data"
 )
-SAMPLE_BYTES, SAMPLE_DOCUMENTS = 1 << 16, 8
+SAMPLE_BYTES, SAMPLE_LINES, SAMPLE_DOCUMENTS = 1 << 16, 50, 8
+# Short names between delimiters.
 HEADER = re.compile(rb'"?[\w.-]{0,30}(?: [\w.-]{1,15})?"?(?:[\t;,|]"?[A-Za-z_][\w.-]*(?: [\w.-]+)?"?)+[\r\n]')
-PRINTED_LIST = re.compile(r"""\s*\[(?:u?(['"]).{1,200}?\1(?:(?:, ?| )u?['"]|\]\s*$)|\d+(?:, ?\d+)+\]\s*$)""")
+# As Python, JSON or NumPy prints one: ['red', 'pie'], ['red' 'pie'] or [50, 172].
+PRINTED_LIST = r"""\s*\[(?:u?(['"]).{1,200}?\1(?:(?:, ?| )u?['"]|\]\s*$)|\d+(?:, ?\d+)+\]\s*$)"""
 PATH = re.compile(r"(?=.{2,999}$)(?=.*\w)(?!\w+://).*[./\\].*")  # but no URL
-FILE_NAME = re.compile(r"(?!https?://)\S{1,999}\.(?:txt|md|html?|csv|tsv|jsonl?|gz|parquet|pdf|docx)")
-SENTENCE_END = re.compile(r"\w ?[.!?](?:\s|$)|。")
+FILE_NAME = r"(?!https?://)\S{1,999}\.(?:txt|md|html?|csv|tsv|jsonl?|gz|parquet|pdf|docx)"
+SENTENCE_END = r"\w ?[.!?](?:\s|$)|。"
 WRAPPED_WIDTHS, FEWEST_WRAPPED_LINES = range(30, 133), 3
 LISTS_OF_TEXTS = (
     "the documents are lists of sentences or a table's rows, but a list is read as tokens; give each as a "
@@ -38,8 +38,10 @@ def refuse_table(start: bytes, file: File, format: str) -> None:
     may_have_header = HEADER.match(start)
     if not (is_table or may_have_header or start.startswith(b"[")):
         return
+    from glovec._io.tables import read_table  # which plain text does without
+
     text = start[:SAMPLE_BYTES].decode(errors="ignore")
-    lines = text.splitlines(True)[:SAMPLE_ROWS]
+    lines = text.splitlines(True)[:SAMPLE_LINES]
     refuse_printed_lists(lines, f"the lines of {file}")
     names: list[str] = []
     with suppress(ValueError, RecursionError, StopIteration, TypeError):
@@ -56,7 +58,7 @@ def refuse_table(start: bytes, file: File, format: str) -> None:
 
 def refuse_printed_lists(texts: list[Any], what: str) -> None:
     sample = [text for text in texts[:SAMPLE_DOCUMENTS] if isinstance(text, str) and text.strip()]
-    if 2 * sum(bool(PRINTED_LIST.match(text)) for text in sample) > len(sample):
+    if 2 * sum(bool(re.match(PRINTED_LIST, text)) for text in sample) > len(sample):
         remedy = "make lists of them with ast.literal_eval, or write each with ' '.join(tokens)"
         raise FormatError(f"{what} are printed lists, such as {shorten(sample[0])}; {remedy}, {AS_IT_STANDS}")
 
@@ -66,7 +68,7 @@ def refuse_file_names(texts: list[Any]) -> None:
     for text in texts[:SAMPLE_DOCUMENTS]:
         if not isinstance(text, str) or not PATH.fullmatch(text):
             return
-        if not os.path.exists(text) and not (len(texts) > 1 and FILE_NAME.fullmatch(text)):
+        if not os.path.exists(text) and not (len(texts) > 1 and re.fullmatch(FILE_NAME, text)):
             return
     raise ValueError(
         f"the documents, such as {shorten(texts[0])}, are the names of files, but a str in a list is "
@@ -78,11 +80,9 @@ def refuse_wrapped(batches: Iterable[Batch], name: str) -> None:
     """Lines of prose are wrapped if most come near one width, and their sentence goes on in the next."""
     pairs = []  # of a line and the one below it
     for batch in batches:
-        lines = dict(zip(batch.numbers or (), batch.documents, strict=False))
-        for number, line in lines.items():
-            below = lines.get(number + 1)
-            if isinstance(line, str) and isinstance(below, str) and line.strip() and below.strip():
-                pairs.append((line.strip(), below.strip()))
+        numbered = zip(batch.numbers or (), batch.documents, strict=False)
+        lines = {number: line.strip() for number, line in numbered if isinstance(line, str) and line.strip()}
+        pairs += [(line, lines[number + 1]) for number, line in lines.items() if number + 1 in lines]
     if len(pairs) < FEWEST_WRAPPED_LINES:
         return
     lengths = sorted(len(line) for line, _ in pairs)
@@ -91,7 +91,7 @@ def refuse_wrapped(batches: Iterable[Batch], name: str) -> None:
     for line, below in pairs:
         goes_on = line[-1] not in ".!?。" and not below[0].isupper()
         wrapped += goes_on and len(line) > 0.6 * width
-        sentence_ends += bool(SENTENCE_END.search(below))
+        sentence_ends += bool(re.search(SENTENCE_END, below))
     is_prose = sentence_ends > len(pairs) / 10
     if is_prose and width in WRAPPED_WIDTHS and wrapped > len(pairs) / 2:
         remedy = "say what a document is, with unit='paragraph', 'section', 'file' or 'line' (--unit)"

@@ -1,9 +1,10 @@
 """What the stages of reading are asked for, and what they hand on."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import IO, Any, NamedTuple
 
+from glovec._errors import shorten
 from glovec._io.limits import DocumentLimit
 from glovec._io.opening import plain_suffix
 from glovec._types import PathLike
@@ -11,17 +12,15 @@ from glovec._types import PathLike
 UNITS = ("auto", "line", "paragraph", "section", "file")
 ERRORS = ("strict", "replace", "ignore", "backslashreplace")
 TABLE_SETTINGS = ("separator", "escape", "quoted", "sheet")
-
-Column = str | int
-Entry = tuple[int, Any, Any]  # what the reader of a format gives: a line or row number, a text and an id
+MOST_NAMES_SHOWN = 12
 
 
-@dataclass(frozen=True)
-class Options:
-    """The arguments of `Documents`."""
+@dataclass(kw_only=True, eq=False, repr=False)
+class Arguments:
+    """The keywords of `Documents`. Checkpoints hash them in this order."""
 
-    column: Column | Sequence[Column] | None = None
-    id_column: Column | None = None
+    column: str | int | Sequence[str | int] | None = None
+    id_column: str | int | None = None
     pattern: str | Sequence[str] | None = None
     unit: str = "auto"
     header: bool = True
@@ -32,6 +31,9 @@ class Options:
     quoted: bool | None = None
     sheet: str | None = None
 
+
+@dataclass(init=False)
+class Options(Arguments):
     def fingerprint(self) -> dict[str, Any]:
         """The settings that decide the text, for a checkpoint's hash. Those of tables count when set."""
         unset = [name for name in TABLE_SETTINGS if getattr(self, name) is None]
@@ -39,11 +41,14 @@ class Options:
 
 
 class Request(NamedTuple):
+    """What one pass over a source is asked for."""
+
     size: int  # of a batch or block, in about so many bytes
     limit: DocumentLimit
     plain: bool  # whether lines of text may stay bytes, for the core to cut
     advance: Callable[[int], None]  # hears of progress, in bytes of files or else in documents
-    temp_dir: PathLike | None = None  # for the copy of an archive that cannot be read in place
+    skipped: list[tuple[str, str]]  # gets the path and the format of each file that holds no text
+    temp_dir: PathLike | None  # for the copy of an archive that cannot be read in place
 
 
 class File(NamedTuple):
@@ -101,11 +106,15 @@ class Lines(NamedTuple):
     rows: int
 
 
-class Skipped(NamedTuple):
-    """A file of a folder that holds no text."""
-
-    path: str
-    format: str
+class Cells(tuple[Any, ...]):
+    """The values of several columns, which are joined into one document."""
 
 
-Piece = Batch | bytes | Lines | Skipped
+Entry = tuple[int, Any, Any]  # a line or row number, a document, and its id if there is a column of them
+Piece = Batch | bytes | Lines
+
+
+def listed(names: Iterable[Any]) -> str:
+    """The names of columns or sheets, for a message."""
+    shown = [shorten(name) for name in names]
+    return ", ".join(shown[:MOST_NAMES_SHOWN]) + (" and more" if len(shown) > MOST_NAMES_SHOWN else "")

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Iterator
 
 from glovec._io.limits import DocumentLimit
-from glovec._io.opening import line_blocks, whole_tokens
+from glovec._io.opening import line_blocks
 from glovec._text.documents.columns import batched
 from glovec._text.documents.formats import MARKDOWN
-from glovec._text.documents.options import Batch, Entry, File, Piece, Request
+from glovec._text.documents.options import Batch, Entry, File, Request
 
 LABEL = re.compile(r"(?<!\S)__label__\S*[ \t]*")
 ARTICLE_START = re.compile(r"\A\s*<doc .*")
@@ -17,18 +17,12 @@ CONLL_COMMENT = re.compile(r"# (?!#)|#\w+ ?=|-DOCSTART-")
 NUMBERED_WORD = re.compile(r"(?P<number>\d+(?:[-.]\d+)?)\t(?P<word>[^\t]+)\t")
 
 
-def read_text(blocks: Iterator[bytes], file: File, format: str, request: Request) -> Iterator[Piece]:
+def read_text(blocks: Iterator[bytes], file: File, format: str, request: Request) -> Iterator[Batch]:
     unit = "file" if file.is_record else file.options.unit
-    is_by_line = unit in ("auto", "line")
-    if format == "baskets":
-        format, blocks = "plain", (block.replace(b",", b" ") for block in blocks)
-    if request.plain and format == "plain" and is_by_line:
-        return whole_tokens(blocks, file)
-
     groups = line_blocks(blocks, file, request.limit)
     if format == "fasttext":
         groups = ([LABEL.sub("", line).strip() for line in lines] for lines in groups)
-    if format in ("plain", "fasttext") and is_by_line:
+    if format in ("plain", "fasttext") and unit in ("auto", "line"):
         return _line_batches(groups, file)
 
     lines: Iterator[str] = itertools.chain.from_iterable(groups)
@@ -37,15 +31,17 @@ def read_text(blocks: Iterator[bytes], file: File, format: str, request: Request
     if format == "wikiextractor":
         return batched(_articles(lines, file, request.limit), file, request.size)
     # A file that was named, or a pipe, needs no suffix to be taken for Markdown.
-    is_markdown = unit == "section" and (file.suffix in MARKDOWN or not file.in_folder)
-    if format == "html" or is_markdown:
+    if format == "html" or (unit == "section" and (file.suffix in MARKDOWN or not file.in_folder)):
         from glovec._text.documents import markup  # whose parsers are slow to import
 
         page = _joined(lines, file, 1, request.limit)
-        entries = markup.entries(page, unit, is_html=format == "html")
+        if format == "html":
+            parts = markup.html_blocks(page, with_menus=unit != "section")
+        else:
+            parts = markup.markdown_blocks(page)
         if unit != "file":
-            return batched(entries, file, request.size)
-        lines = (text for _, text, _ in entries)
+            return batched(markup.sections(parts) if unit == "section" else iter(parts), file, request.size)
+        lines = (text for _, text, _ in parts)
     if unit == "file":
         text = _joined(lines, file, 1, request.limit).strip()
         return iter([Batch([text], name=file.path)])

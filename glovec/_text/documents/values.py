@@ -10,13 +10,13 @@ from typing import Any
 
 from glovec._errors import bad_file
 from glovec._io.limits import ALWAYS_ALLOWED_BYTES, DocumentLimit, check_unbroken
-from glovec._text.documents.columns import Cells, listed
-from glovec._text.documents.options import Batch, Options
+from glovec._text.documents.options import Batch, Cells, Options, listed
 
 LIST_METHODS = ("to_pylist", "to_list", "tolist")
-SURROGATE = re.compile("[\ud800-\udfff]")
-FULL_STOP = re.compile(r"""(?: \S+ | [^\WA-Z\d])\S*[.!?]["')]?$|\w[。！？]$""")  # but not that of "Acme Inc."
-UNSPACED_CLAUSE = re.compile("[\u3001-\u9fff\uff0c]{8}|[\u0e00-\u0eff]{25}")
+# These are slow to compile, and few sources need them.
+FULL_STOP = r"""(?: \S+ | [^\WA-Z\d])\S*[.!?]["')]?$|\w[。！？]$"""  # but not that of "Acme Inc."
+UNSPACED_CLAUSE = "[\u3001-\u9fff\uff0c]{8}|[\u0e00-\u0eff]{25}"
+SURROGATE = "[\ud800-\udfff]"
 NO_TOKEN = r"a token must be a str, not \1; of a row or record, name the text, as in column=1 or 'parts.text'"
 SAMPLE_LISTS, SAMPLE_ITEMS, SAMPLE_CHARACTERS = 100, 20, 200
 
@@ -122,7 +122,7 @@ def as_documents(batch: Batch, options: Options, limit: DocumentLimit, *, are_ce
             check_unbroken(batch.described(index), text)
             if batch.name is not None:  # what the user holds already costs the budget nothing
                 limit.check(batch.described(index), len(text))
-        if document and not text.isascii() and SURROGATE.search(text):  # as where an emoji was cut in two
+        if document and not text.isascii() and re.search(SURROGATE, text):  # as where an emoji was cut in two
             if options.errors == "strict":
                 remedy = "read past it with Documents(..., errors='replace') (--errors replace)"
                 raise bad_file(batch.described(index), f"has half of a surrogate pair; {remedy}")
@@ -137,23 +137,21 @@ def _mended(document: Any, errors: str) -> Any:
     return document.encode("utf-16", "surrogatepass").decode("utf-16", errors)
 
 
-def hold_prose(documents: list[Any]) -> bool | None:
-    """Whether the first lists mostly hold sentences or more, instead of tokens. None if there is no list."""
+def are_lists_of_sentences(documents: list[Any]) -> bool | None:
+    """Whether most of the first lists' text is in sentences, instead of tokens. None if there is no list."""
     lists = (document for document in documents if isinstance(document, list) and document)
     sample = {tuple(document[:SAMPLE_ITEMS]) for document in itertools.islice(lists, SAMPLE_LISTS)}
     if not sample:
         return None
     uses = Counter(item[-SAMPLE_CHARACTERS:] for items in sample for item in set(items))
+    # A name may have three words, but then others have fewer.
     fewest_words = 3 if all(len(item.split()) >= 3 for item in uses) else 4
-    prose_size = 0
+    in_sentences = 0
     for item, count in uses.items():
-        # The name of a product can be as long as a sentence, but it comes up in other lists too.
-        if FULL_STOP.search(item) or (count == 1 and _is_clause(item, fewest_words)):
-            prose_size += count * len(item)
-    return prose_size > sum(map(len, uses.elements())) / 2
-
-
-def _is_clause(item: str, fewest_words: int) -> bool:
-    words = item.split()
-    is_title = 2 * sum(word[0].isupper() for word in words) >= len(words)
-    return (len(words) >= fewest_words and not is_title) or bool(UNSPACED_CLAUSE.search(item))
+        words = item.split()
+        is_title = 2 * sum(word[0].isupper() for word in words) >= len(words)
+        is_clause = (len(words) >= fewest_words and not is_title) or re.search(UNSPACED_CLAUSE, item)
+        # The name of a product can be as long as a clause, but it comes up in other lists too.
+        if re.search(FULL_STOP, item) or (is_clause and count == 1):
+            in_sentences += count * len(item)
+    return in_sentences > sum(map(len, uses.elements())) / 2

@@ -4,16 +4,15 @@ import itertools
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import IO, Any
 
-from glovec._errors import bad_file, import_extra
+from glovec._errors import FormatError, bad_file, import_extra
 from glovec._io.archives import Member
 from glovec._io.opening import read_blocks
 from glovec._io.tables import SAMPLE_ROWS, Row, count_titles, header_with, is_empty
-from glovec._text.documents.columns import batched, choose_columns, listed, table_entries, wanted_columns
+from glovec._text.documents.columns import batched, choose_columns, table_entries, wanted_columns
 from glovec._text.documents.formats import skip
-from glovec._text.documents.options import File, Piece, Request
+from glovec._text.documents.options import Batch, File, Request, listed
 
 FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,7})"[^>/]*>')
 BYTES_OF_A_CELL = 40  # calamine and Python keep each one up to the last row and column, though it is empty
@@ -21,11 +20,11 @@ BYTES_OF_A_CELL = 40  # calamine and Python keep each one up to the last row and
 
 def workbook_batches(
     stream: IO[bytes], members: list[Member], file: File, request: Request
-) -> Iterator[Piece]:
+) -> Iterator[Batch]:
     """Those of the sheet that was asked for, or else of each visible one that has the columns."""
     options = file.options
     if options.column is None:
-        yield skip(file, "a spreadsheet", "name its column of text with column= (--column)")
+        skip(file, request, "a spreadsheet", "name its column of text with column= (--column)")
     if options.column is None or file.start:  # a cluster's first stretch of the file stands for all of it
         return
     size = max(stream.seek(0, os.SEEK_END), sum(member.size for member in members))
@@ -34,32 +33,40 @@ def workbook_batches(
         if member.name.startswith("xl/worksheets/"):
             _check_extent(member, file, request)
 
-    calamine = import_extra("python_calamine", "excel")
-    stream.seek(0)
-    with _parsing(file):
-        book = calamine.CalamineWorkbook.from_filelike(stream)
-    names = [one.name for one in book.sheets_metadata if one.visible == calamine.SheetVisibleEnum.Visible]
-    if options.sheet is not None and options.sheet not in book.sheet_names:
-        raise bad_file(file, f"has no sheet {options.sheet!r}; it has {listed(book.sheet_names)}")
-    was_read = False
-    first_names: list[Any] = []
-    for name in names if options.sheet is None else [options.sheet]:
-        with _parsing(file):
-            rows = _rows(book.get_sheet_by_name(name).to_python(skip_empty_area=False))
-        head = list(itertools.islice(rows, SAMPLE_ROWS))
-        filled = [row for row in head if not is_empty(row[1])]
-        if not filled:
+    wanted = wanted_columns(options)
+    was_read, first_names = False, list[Any]()
+    for name, grid in _sheets(stream, file):
+        head = [row for row in _rows(grid[:SAMPLE_ROWS]) if not is_empty(row[1])]
+        if not head:
             continue
-        first_names = first_names or filled[count_titles(filled)][1]
-        header = header_with(wanted_columns(options, None), options.header, filled)
+        first_names = first_names or head[count_titles(head)][1]
+        header = header_with(wanted, options.header, head)
         if header is not None:
             was_read = True
             sheet = File(f"{file.path}/{name}", options)
-            first_row = filled[header][0]
-            entries = table_entries(itertools.chain(head[first_row - 1 :], rows), sheet)
-            yield from batched(entries, sheet, request.size, "row")
+            rows = itertools.islice(_rows(grid), head[header][0] - 1, None)
+            yield from batched(table_entries(rows, sheet), sheet, request.size, "row")
     if not was_read:
-        choose_columns(file, first_names)  # whose error says what the first sheet has
+        choose_columns(wanted, first_names, file)  # whose error says what the first sheet has
+
+
+def _sheets(stream: IO[bytes], file: File) -> Iterator[tuple[str, list[list[Any]]]]:
+    """The name and the cells of each."""
+    calamine, wanted = import_extra("python_calamine", "excel"), file.options.sheet
+    stream.seek(0)
+    try:
+        book = calamine.CalamineWorkbook.from_filelike(stream)
+        if wanted is not None and wanted not in book.sheet_names:
+            raise bad_file(file, f"has no sheet {wanted!r}; it has {listed(book.sheet_names)}")
+        for sheet in book.sheets_metadata:
+            if sheet.name == wanted or (
+                wanted is None and sheet.visible == calamine.SheetVisibleEnum.Visible
+            ):
+                yield sheet.name, book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+    except (FormatError, MemoryError, KeyboardInterrupt, SystemExit, GeneratorExit):
+        raise
+    except BaseException as error:  # Rust's panics are no Exceptions
+        raise bad_file(file, f"cannot be read as a workbook ({error}); save it again, or as CSV") from None
 
 
 def _check_extent(sheet: Member, file: File, request: Request) -> None:
@@ -90,13 +97,3 @@ def _value(cell: Any) -> Any:
     if isinstance(cell, float):
         return int(cell) if cell.is_integer() else cell
     return cell if isinstance(cell, str | int) else str(cell)
-
-
-@contextmanager
-def _parsing(file: File) -> Iterator[None]:
-    try:
-        yield
-    except (KeyboardInterrupt, SystemExit, MemoryError):
-        raise
-    except BaseException as error:  # Rust's panics are no Exceptions
-        raise bad_file(file, f"cannot be read as a workbook ({error}); save it again, or as CSV") from None
