@@ -144,7 +144,8 @@ def read_table(
     if declaration:
         head[0], delimiters = "\n", declaration[1]
 
-    head_text, fits = "".join(head), []
+    head_text = "".join(head)
+    fits = []
     for delimiter in [*delimiters, ""]:
         has_quotes = quoted
         if quoted is None and "\t" not in delimiter:
@@ -173,7 +174,8 @@ def _without_fence(line: str) -> str:
 
 def _fit(head: list[str], dialect: _Dialect, find_header: HeaderFinder) -> _Fit:
     """Reads the first rows, ranks that reading, and adds to the dialect what the rows show."""
-    delimiter, sample = dialect.delimiter, list[Row]()
+    delimiter = dialect.delimiter
+    sample: list[Row] = []
     with suppress(FormatError):  # a wrong delimiter makes stray quotes, and so does the end of the head
         filled = (row for row in _parse(iter(head), dialect._replace(limit=None)) if not is_empty(row[1]))
         sample.extend(itertools.islice(filled, SAMPLE_ROWS))

@@ -84,7 +84,8 @@ def csv_batches(blocks: Iterator[bytes], file: File, request: Request) -> Iterat
 
 def table_entries(rows: Iterator[Row], file: File, *, may_grow: bool = False) -> Iterator[Entry]:
     """The documents of a CSV file or a sheet. `rows` start at the header, if there is one."""
-    options, wanted = file.options, wanted_columns(file.options)
+    options = file.options
+    wanted = wanted_columns(options)
     first_line, names = next(rows, (0, []))
     if not names:
         return
@@ -97,7 +98,7 @@ def table_entries(rows: Iterator[Row], file: File, *, may_grow: bool = False) ->
         raise bad_file(file, "has gaps, so the header may be the row below it; name the column", first_line)
 
     # An empty row keeps its place, and a doubtful one is refused, only if the table goes on below it.
-    empty_lines: list[int] = []
+    empty_rows: list[Entry] = []
     doubtful_line, has_warned, above = 0, False, names
     for line, cells in rows:
         is_usual = len(cells) == width > 1 and cells[position] != ""
@@ -111,7 +112,7 @@ def table_entries(rows: Iterator[Row], file: File, *, may_grow: bool = False) ->
                 doubtful_line = doubtful_line or line
             is_note = len(cells) == 1 and 0 not in positions  # as under an exported table
             if is_note or not cells or (width > 1 and is_empty(cells)):
-                empty_lines.append(line)
+                empty_rows.append((line, None, ""))
                 continue
         if doubtful_line:
             raise bad_file(file, CUT_ROW, doubtful_line)
@@ -125,9 +126,9 @@ def table_entries(rows: Iterator[Row], file: File, *, may_grow: bool = False) ->
                 warn(f"{file}, line {line}: is filled up with empty cells; it {uneven}")
                 has_warned = True
             cells = cells + [""] * (width - len(cells))
-        if empty_lines:
-            yield from ((empty_line, None, "") for empty_line in empty_lines)
-            empty_lines = []
+        if empty_rows:
+            yield from empty_rows
+            empty_rows = []
         text = cells[position]
         if is_joined:
             text = " ".join([str(cells[one]) for one in positions if cells[one] != ""])

@@ -168,6 +168,6 @@ def _read_text(file: File, start: bytes, rest: Iterator[bytes] | None, request: 
             return [text + b"\n"]
         if not file.is_record:
             return whole_tokens(blocks, file)
-    from glovec._text.documents.texts import read_text
+    import glovec._text.documents.texts as texts  # the form of import that costs least for each file
 
-    return read_text(blocks, file, format, request)
+    return texts.read_text(blocks, file, format, request)

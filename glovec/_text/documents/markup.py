@@ -22,7 +22,6 @@ HIDING_STYLE = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 FRONT_MATTER = re.compile(r"---[ \t]*\n(?=[\w-]+:)(.*?\n)(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 LONGEST_HEADING_ABOVE = 200  # in characters, since it is repeated in each section below it
 
-
 # A paragraph, a heading, an item of a list or a table's row: its line, its text, and a heading's level.
 Block = tuple[int, str, int | None]
 
@@ -112,12 +111,11 @@ def markdown_blocks(text: str) -> list[Block]:
         if title:
             titles.append((1, title[1].strip("\"' "), 0))
     markdown = _markdown()
-    environment: dict[str, Any] = {}
-    tokens = markdown.parse(text, environment)
+    tokens = markdown.parse(text)
     for token in tokens:
         if token.map and token.type != "inline":
             token.attrSet("data-glovec-line", token.map[0] + 1)
-    html = markdown.renderer.render(tokens, markdown.options, environment)
+    html = markdown.renderer.render(tokens, markdown.options, {})
     return titles + html_blocks(html, with_menus=False)
 
 

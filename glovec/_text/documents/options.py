@@ -34,6 +34,8 @@ class Arguments:
 
 @dataclass(init=False)
 class Options(Arguments):
+    """The same, apart from any source. Equal ones read a file alike."""
+
     def fingerprint(self) -> dict[str, Any]:
         """The settings that decide the text, for a checkpoint's hash. Those of tables count when set."""
         unset = [name for name in TABLE_SETTINGS if getattr(self, name) is None]

@@ -56,10 +56,8 @@ class Reader:
                 self.files += [item] if isinstance(item, File) else files_at(item, options)
             self.options = self.files[0].options  # a cluster's part is files that carry their options
 
-        held = self._frame.columns[0] if self._frame else source
-        self.length = (
-            len(held) if isinstance(held, Sized) and not self.files else None
-        )  # a Path counts as one
+        held = self._frame.columns[0] if self._frame else source  # in which a Path counts as one document
+        self.length = len(held) if isinstance(held, Sized) and not self.files else None
         self.paths = [file.path for file in self.files if file.size is not None]
         has_pipe = len(self.paths) < len(self.files)
         self.is_repeatable = not has_pipe and not isinstance(source, Iterator | Once)

@@ -46,22 +46,23 @@ def workbook_batches(
             sheet = File(f"{file.path}/{name}", options)
             rows = itertools.islice(_rows(grid), head[header][0] - 1, None)
             yield from batched(table_entries(rows, sheet), sheet, request.size, "row")
+        grid.clear()  # before the next one is loaded
     if not was_read:
         choose_columns(wanted, first_names, file)  # whose error says what the first sheet has
 
 
 def _sheets(stream: IO[bytes], file: File) -> Iterator[tuple[str, list[list[Any]]]]:
     """The name and the cells of each."""
-    calamine, wanted = import_extra("python_calamine", "excel"), file.options.sheet
+    calamine = import_extra("python_calamine", "excel")
+    wanted = file.options.sheet
     stream.seek(0)
     try:
         book = calamine.CalamineWorkbook.from_filelike(stream)
         if wanted is not None and wanted not in book.sheet_names:
             raise bad_file(file, f"has no sheet {wanted!r}; it has {listed(book.sheet_names)}")
         for sheet in book.sheets_metadata:
-            if sheet.name == wanted or (
-                wanted is None and sheet.visible == calamine.SheetVisibleEnum.Visible
-            ):
+            is_visible = sheet.visible == calamine.SheetVisibleEnum.Visible
+            if sheet.name == wanted or (wanted is None and is_visible):
                 yield sheet.name, book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
     except (FormatError, MemoryError, KeyboardInterrupt, SystemExit, GeneratorExit):
         raise
@@ -71,13 +72,12 @@ def _sheets(stream: IO[bytes], file: File) -> Iterator[tuple[str, list[list[Any]
 
 def _check_extent(sheet: Member, file: File, request: Request) -> None:
     """A small file with one stray cell far away would take a great deal of memory."""
-    last_column, last_row = b"A", 1
+    last_column, last_row = b"  A", 1
     with sheet.open() as xml:
         for cells in filter(None, map(FILLED_CELL.findall, read_blocks(xml))):
-            columns = {last_column, *(column for column, _ in cells)}
-            last_column = max(columns, key=lambda letters: (len(letters), letters))
+            last_column = max(last_column, *(letters.rjust(3) for letters, _ in cells))  # so Z is before AA
             last_row = max(last_row, int(cells[-1][1]))
-    width = 0
+    width, last_column = 0, last_column.strip()
     for letter in last_column:
         width = 26 * width + letter - ord("A") + 1
     what = f"a sheet that reaches to column {last_column.decode()} and row {last_row:,}, and"
