@@ -4,7 +4,8 @@
 
 A copy of glovec is built whose parallel loops time their jobs one by one, and deal them to simulated
 threads. The rest of the job counts as serial. So uneven jobs and serial work show, but not the limits of
-memory bandwidth nor the cost of waking threads. Needs Linux, a C compiler, nm, setuptools and Cython.
+memory bandwidth, the cost of waking threads, nor waits for an earlier job or the GIL. Needs Linux, a C
+compiler, nm, setuptools and Cython.
 """
 
 import argparse

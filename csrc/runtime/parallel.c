@@ -6,6 +6,11 @@
 #ifdef _OPENMP
 #include <omp.h>
 #endif
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <time.h>
+#endif
 
 #if defined(__linux__) && defined(_OPENMP) && _OPENMP >= 201511
 #include <sched.h>
@@ -47,6 +52,8 @@ GV_INLINE affinity keep_affinity(void) { return 0; }
 GV_INLINE void restore_affinity(const affinity *kept) { (void)kept; }
 #endif
 
+enum { SHORTEST_NAP = 50, LONGEST_NAP = 2000 }; /* in microseconds */
+
 typedef struct {
     gv_job job;
     void *context;
@@ -60,6 +67,20 @@ int64_t gv_claim(int64_t *used, int64_t amount) {
 #else
     return __atomic_fetch_add(used, amount, __ATOMIC_ACQ_REL);
 #endif
+}
+
+static void nap(long microseconds) {
+#ifdef _WIN32
+    Sleep((DWORD)(microseconds / 1000));
+#else
+    nanosleep(&(struct timespec){.tv_nsec = 1000 * microseconds}, NULL);
+#endif
+}
+
+/* It sleeps rather than spins, and ever longer, since the awaited job may need this core. */
+void gv_wait_for(int64_t *counter) {
+    for (long length = SHORTEST_NAP; !gv_claim(counter, 0); length = GV_MIN(2 * length, LONGEST_NAP))
+        nap(length);
 }
 
 static void take_jobs(void *context, int thread) {

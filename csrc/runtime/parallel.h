@@ -14,6 +14,9 @@ gv_status gv_parallel_for(gv_job job, void *context, int count, int threads);
 /* Adds `amount` to a counter that jobs share, and returns its earlier value. */
 int64_t gv_claim(int64_t *used, int64_t amount);
 
+/* Waits until another job has added to a counter that was 0. That job must have started earlier. */
+void gv_wait_for(int64_t *counter);
+
 /* Where share `index` starts, when `total` things are cut into `shares` even ones. */
 GV_INLINE int64_t gv_share_start(int64_t total, int index, int shares) { return total * index / shares; }
 

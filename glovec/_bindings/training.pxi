@@ -24,8 +24,12 @@ cdef extern from "train/train.h" nogil:
     ctypedef struct gv_kernel:
         const char *name
     const gv_kernel *gv_usable_kernel(int)
-    gv_status gv_run_chains(const gv_kernel *, const gv_step *, const gv_tile *, const int64_t *,
-                            int, int, gv_buffer *, double *)
+    ctypedef struct gv_chains:
+        const gv_tile *tiles
+        const int64_t *bounds
+        const int64_t *waits_for
+        int count
+    gv_status gv_run_chains(const gv_kernel *, const gv_step *, gv_chains, int, gv_buffer *, double *)
 
 cdef extern from "train/marginals.h" nogil:
     gv_status gv_sum_contexts(gv_layout, const gv_strip *, int, int, int64_t, double, int64_t *)
@@ -110,23 +114,34 @@ def bin_scaled(layout, list strips, int threads, const float[:, ::1] scales):
     return result.sum(axis=0)
 
 
+cdef chain_waits(const int64_t[:, ::1] tiles, const int64_t[::1] bounds, int64_t strips, int64_t blocks):
+    """A chain waits for all those up to the last one that had any of its strips or blocks of words."""
+    cdef int64_t[::1] waits = np.zeros(bounds.shape[0] - 1, np.int64)
+    cdef int64_t[::1] strip_free_after = np.zeros(strips, np.int64)
+    cdef int64_t[::1] block_free_after = np.zeros(blocks, np.int64)
+    cdef int64_t chain, i
+    for chain in range(waits.shape[0]):
+        for i in range(bounds[chain], bounds[chain + 1]):
+            waits[chain] = max(waits[chain], strip_free_after[tiles[i, 0]], block_free_after[tiles[i, 1]])
+        for i in range(bounds[chain], bounds[chain + 1]):
+            strip_free_after[tiles[i, 0]] = block_free_after[tiles[i, 1]] = chain + 1
+    return waits
+
+
 cdef class Chains:
     cdef Structs table
-    cdef const int64_t[::1] bounds, phase_bounds
+    cdef const int64_t[::1] bounds, waits_for
     cdef int64_t count, stride
     cdef bint is_writable, is_scaled
     cdef tuple owners  # of the memory that the table points into
 
     def __cinit__(self, layout, list strips, const float[:, :, ::1] contexts, int first_context,
                   const float[:, :, ::1] words, int first_word, const float[:, ::1] scales,
-                  const int64_t[:, ::1] tiles, const int64_t[::1] bounds,
-                  const int64_t[::1] phase_bounds):
+                  const int64_t[:, ::1] tiles, const int64_t[::1] bounds):
         cdef gv_layout shape = to_layout(layout)
         require(words.shape[2] == contexts.shape[2] and tiles.shape[1] == 2)
         require(min(words.shape[1], contexts.shape[1]) >= gv_block_rows(shape, 0))
         require_bounds(bounds, tiles.shape[0], 0)
-        require_bounds(phase_bounds, bounds.shape[0] - 1, 0)
-        self.phase_bounds = phase_bounds
         self.is_scaled = scales is not None
         if self.is_scaled:
             require_scales(shape, scales)
@@ -150,6 +165,7 @@ cdef class Chains:
             one.number = <uint32_t>(strip.block << shape.shift | tile)
             if self.is_scaled:
                 one.word_scales, one.context_scales = &scales[tile, 0], &scales[strip.block, 0]
+        self.waits_for = chain_waits(tiles, bounds, strip_count, gv_blocks(shape))
 
 
 cdef class TileRunner:
@@ -186,15 +202,10 @@ cdef class TileRunner:
         require(chains.is_writable or self.step.method == GV_MEASURE)
         result = np.zeros(chains.count)
         cdef double[::1] losses = result
-        cdef gv_status status = GV_OK
-        cdef int64_t phase, first
+        cdef gv_chains work = gv_chains(
+            <gv_tile *>chains.table.data, &chains.bounds[0], &chains.waits_for[0], chains.waits_for.shape[0])
+        cdef gv_status status
         with nogil:
-            for phase in range(chains.phase_bounds.shape[0] - 1):
-                first = chains.phase_bounds[phase]
-                status = gv_run_chains(self.kernel, &self.step, <gv_tile *>chains.table.data,
-                                       &chains.bounds[first], <int>(chains.phase_bounds[phase + 1] - first),
-                                       self.threads, self.scratch, &losses[0])
-                if status:
-                    break
+            status = gv_run_chains(self.kernel, &self.step, work, self.threads, self.scratch, &losses[0])
         check(status)
         return result

@@ -26,7 +26,10 @@ def bin_scaled(layout: Layout, strips: list[StripArrays], threads: int, scales: 
     """A histogram of the values times `scales`, which are by block and row."""
 
 class Chains:
-    """Tiles, checked once and run often. Each is an index into surveyed `strips`, and a block of words."""
+    """Tiles, checked once and run often. Each is an index into surveyed `strips`, and a block of words.
+
+    Chains that share a strip or a block run in their order, and the others side by side.
+    """
 
     def __init__(
         self,
@@ -39,7 +42,6 @@ class Chains:
         scales: Array | None,
         tiles: Array,
         bounds: Array,
-        phase_bounds: Array,
     ) -> None: ...
 
 class TileRunner:

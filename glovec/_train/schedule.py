@@ -8,9 +8,7 @@ A symmetric matrix has two such sweeps in a pass, each half of the way round. Th
 same tiles as their own mirrors, with the sides exchanged.
 """
 
-import itertools
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -26,11 +24,10 @@ CACHED_BYTES, SHARED_CACHE_BYTES = 4 << 20, 16 << 20
 
 
 class Call(NamedTuple):
-    """Chains of (strip, block of words), in phases. A phase's chains share no block, and run side by side."""
+    """Chains of (strip, block of words). The core runs those that share no block side by side."""
 
     tiles: Array
     chain_bounds: Array
-    phase_bounds: Array  # among the chains
 
 
 class CallSize(NamedTuple):
@@ -73,33 +70,14 @@ def plan_calls(sizes: Array, wanted: Array, block_bytes: int, most: CallSize, th
     phases = ring_phases(np.arange(len(sizes)) // group)[strips, words]
     order = np.lexsort((words, -strips, strips // group, phases))
     tiles = np.stack((strips, words), axis=1)[order].astype(np.int64)
-    calls: list[Call] = []
-    for start, stop in itertools.pairwise(_run_bounds(phases[order])):
-        calls += _split_phase(tiles[start:stop], sizes, group, most, threads)
+
+    chain_of_tile = (phases * len(sizes) + strips // group)[order]
+    bounds = np.flatnonzero(np.diff(chain_of_tile, prepend=-1, append=-1)).astype(np.int64)
+    costs = np.add.reduceat(sizes[strips, words][order], bounds[:-1]) / most.cells
     if most.strips < len(sizes):
-        return calls
-    # Many threads finish a phase so soon that a return to Python after each would keep them waiting.
-    cells = np.array([sizes[tuple(call.tiles.T)].sum() for call in calls])
-    return [_in_turn(calls[some.start : some.stop]) for some in batches(cells, most.cells)]
-
-
-def _in_turn(calls: list[Call]) -> Call:
-    """One call, whose phases are these calls."""
-    chain_lengths = np.concatenate([np.diff(call.chain_bounds) for call in calls])
-    phase_bounds = np.cumsum([0, *(len(call.chain_bounds) - 1 for call in calls)])
-    return Call(
-        np.concatenate([call.tiles for call in calls]), np.append(0, chain_lengths.cumsum()), phase_bounds
-    )
-
-
-def _split_phase(tiles: Array, sizes: Array, group: int, most: CallSize, threads: int) -> Iterator[Call]:
-    bounds = _run_bounds(tiles[:, 0] // group)
-    cells = np.add.reduceat(sizes[tiles[:, 0], tiles[:, 1]], bounds[:-1])
-    for chains in batches(np.maximum(cells / most.cells, group / most.strips), 1, threads):
-        chosen = bounds[chains.start : chains.stop + 1]
-        yield Call(tiles[chosen[0] : chosen[-1]], chosen - chosen[0], np.array([0, len(chains)]))
-
-
-def _run_bounds(keys: Array) -> Array:
-    """The bounds of the runs of equal keys, which are 0 or more."""
-    return np.flatnonzero(np.diff(keys, prepend=-1, append=-1)).astype(np.int64)
+        costs = np.maximum(costs, group / most.strips)
+    calls = []
+    for chains in batches(costs, 1, threads):
+        own = bounds[chains.start : chains.stop + 1]
+        calls.append(Call(tiles[own[0] : own[-1]], own - own[0]))
+    return calls

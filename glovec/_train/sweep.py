@@ -15,9 +15,9 @@ from glovec._train.schedule import Call, CallSize, plan_calls
 from glovec._train.step import Step
 from glovec._types import Array
 
-# About a tenth of a second, or half of one for the reference solver. Shorter calls would cut phases
-# into so few chains that a thread often waits for another's last one.
-FLOATS_PER_CALL_AND_THREAD = 1_000_000_000
+# Of cells times their rows' floats, for a call of about half a second in the reference solver. The
+# others sample the cells, so they get more: at the end of a call, threads wait for the last chain.
+FLOATS_PER_CALL_AND_THREAD, MORE_IF_SAMPLED = 1_000_000_000, 4
 LEAST_MAPPED_BYTES = 1 << 23
 
 
@@ -32,7 +32,8 @@ class Sweep:
         sizes = np.zeros((layout.blocks, layout.blocks), np.int64)
         for strip in tiles.strips:
             sizes[strip.block] = np.diff(strip.bounds)
-        most = CallSize(threads * FLOATS_PER_CALL_AND_THREAD / shape.stride, layout.blocks)
+        floats = FLOATS_PER_CALL_AND_THREAD * (1 if shape.squares_by_component else MORE_IF_SAMPLED)
+        most = CallSize(threads * floats / shape.stride, layout.blocks)
         resident = sum(len(strip.cells) for strip in tiles.strips if isinstance(strip.cells, InMemory))
         self._is_in_memory = resident == tiles.stored_cells
         if not self._is_in_memory:
@@ -47,6 +48,7 @@ class Sweep:
         self._runner = _core.TileRunner(kernel_name(), shape, threads)
         # Between calls all threads but one wait, so a call's chains are kept while their arrays stay.
         self._kept_chains: dict[int, _core.Chains] = {}
+        self._places: list[Array] = []  # of each call's tiles among the losses
         self._kept_arrays: tuple[Any, ...] = (None, None, None)
 
     def run(
@@ -64,7 +66,8 @@ class Sweep:
         arrays = contexts, words, step.scales
         if not all(map(operator.is_, arrays, self._kept_arrays)):
             self._kept_arrays, self._kept_chains = arrays, {}
-        first_context = min(self._strips)
+            corner = min(self._strips), first_word
+            self._places = [(call.tiles - corner) @ (len(words), 1) for call in self._calls]
         losses = np.zeros((len(contexts), len(words)))
         self._runner.set_step(step)
         for number, call in enumerate(self._calls):
@@ -73,8 +76,7 @@ class Sweep:
                 chains = self._chains_of(call, contexts, words, first_word, step.scales)
             if self._is_in_memory:  # kept chains would keep tiles that lie on disk mapped
                 self._kept_chains[number] = chains
-            strips, blocks = call.tiles.T
-            losses[strips - first_context, blocks - first_word] = self._runner.run(chains)
+            losses.ravel()[self._places[number]] = self._runner.run(chains)
             del chains
             if advance:
                 advance(self._cells[number])
@@ -95,5 +97,4 @@ class Sweep:
             scales,
             np.stack((places, blocks), axis=1),
             call.chain_bounds,
-            call.phase_bounds,
         )

@@ -128,25 +128,26 @@ static double naive_loss(void) {
 
 static double run_epoch(const gv_kernel *kernel, const gv_step *step) {
     gv_buffer scratch[THREADS] = {{NULL, 0}};
-    const int64_t chains[] = {0, 1, 2};
-    double total = 0, losses[BLOCKS];
+    /* A chain for each tile. Those of the second phase wait for both of the first. */
+    enum { TILES = BLOCKS * BLOCKS };
+    const int64_t chain_bounds[TILES + 1] = {0, 1, 2, 3, 4}, waits_for[TILES] = {0, 0, 2, 2};
+    double total = 0, losses[TILES];
     float scales[ROWS];
+    gv_tile tiles[TILES];
     for (int i = 0; i < ROWS; i++) scales[i] = 0.5f + (float)i / (2 * ROWS);
-    for (int phase = 0; phase < BLOCKS; phase++) {
-        gv_tile tiles[BLOCKS];
-        for (int s = 0; s < BLOCKS; s++) {
-            int t = (s + phase) % BLOCKS;
-            tiles[s] = (gv_tile){strips[s].cells + bounds[s][t],
-                                 bounds[s][t + 1] - bounds[s][t],
-                                 rows[0][t][0],
-                                 rows[1][s][0],
-                                 scales,
-                                 scales,
-                                 (uint32_t)(s * BLOCKS + t)};
-        }
-        if (gv_run_chains(kernel, step, tiles, chains, BLOCKS, THREADS, scratch, losses)) return NAN;
-        total += losses[0] + losses[1];
+    for (int i = 0; i < TILES; i++) {
+        const int s = i % BLOCKS, t = (s + i / BLOCKS) % BLOCKS;
+        tiles[i] = (gv_tile){strips[s].cells + bounds[s][t],
+                             bounds[s][t + 1] - bounds[s][t],
+                             rows[0][t][0],
+                             rows[1][s][0],
+                             scales,
+                             scales,
+                             (uint32_t)(s * BLOCKS + t)};
     }
+    const gv_chains chains = {tiles, chain_bounds, waits_for, TILES};
+    if (gv_run_chains(kernel, step, chains, THREADS, scratch, losses)) return NAN;
+    for (int i = 0; i < TILES; i++) total += losses[i];
     for (int i = 0; i < THREADS; i++) gv_buffer_free(scratch + i);
     return total;
 }

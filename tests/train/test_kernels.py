@@ -53,7 +53,7 @@ def run_tile(kernel, step, parameters, cells):
     strips, (words, contexts) = [(0, cells, np.array([0, len(cells)]))], parameters.blocks
     runner, step = _core.TileRunner(kernel, parameters.shape, 1), Step(**step)
     runner.set_step(step)
-    tile = np.array([[0, 0]]), np.array([0, 1]), np.array([0, 1])
+    tile = np.array([[0, 0]]), np.array([0, 1])
     return runner.run(_core.Chains(parameters.layout, strips, contexts, 0, words, 0, step.scales, *tile))[0]
 
 
