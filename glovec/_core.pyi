@@ -1,5 +1,8 @@
 """The C core. Each header in csrc/ holds the contract of the function behind a name here."""
 
+from collections.abc import Callable
+from typing import Any
+
 from glovec._bindings.compare import *  # noqa: F403
 from glovec._bindings.counting import *  # noqa: F403
 from glovec._bindings.duplicates import *  # noqa: F403
@@ -18,6 +21,7 @@ THREAD_KIND: str  # "OpenMP", "POSIX", or "" where loops run on one thread
 
 class BadData(ValueError): ...
 
+def call_in_threads(function: Callable[[int], Any], count: int, threads: int) -> list[Any]: ...
 def trim_heap() -> None: ...
 def release_threads() -> bool: ...
 def thread_limit() -> int: ...

@@ -19,6 +19,7 @@ cdef extern from "runtime/buffer.h" nogil:
     void gv_trim_heap()
 
 cdef extern from "runtime/parallel.h" nogil:
+    gv_status gv_parallel_for(gv_status (*)(void *, int, int) noexcept nogil, void *, int, int)
     const char *gv_thread_kind()
     int gv_release_threads()
     int gv_thread_limit()
@@ -65,6 +66,34 @@ cdef class Structs:
 
     def __dealloc__(self):
         PyMem_Free(self.data)
+
+
+@cython.final
+cdef class Calls:
+    """Calls of a Python function, as the jobs of a parallel loop."""
+    cdef object function, error
+    cdef list results
+
+
+cdef gv_status make_call(void *context, int index, int thread) noexcept with gil:
+    cdef Calls calls = <Calls>context
+    if calls.error is None:
+        try:
+            calls.results[index] = calls.function(index)
+        except BaseException as error:
+            if calls.error is None:  # another thread may have failed meanwhile
+                calls.error = error
+    return GV_OK
+
+
+def call_in_threads(function, int count, int threads):
+    cdef Calls calls = Calls()
+    calls.function, calls.results = function, [None] * count
+    with nogil:
+        gv_parallel_for(make_call, <void *>calls, count, threads)
+    if calls.error is not None:
+        raise calls.error
+    return calls.results
 
 
 def trim_heap():

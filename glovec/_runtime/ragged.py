@@ -28,7 +28,7 @@ def bounds_of(sizes: Array | list[int]) -> Array:
     return bounds
 
 
-def slices_of(items: Sized) -> Iterator[slice]:
+def slices_of(items: Sized, length: int = SLICE_LENGTH) -> Iterator[slice]:
     """Slices that cover the items, so that work on many needs temporary arrays for only a few."""
-    for start in range(0, len(items), SLICE_LENGTH):
-        yield slice(start, min(start + SLICE_LENGTH, len(items)))
+    for start in range(0, len(items), length):
+        yield slice(start, min(start + length, len(items)))

@@ -1,11 +1,15 @@
-"""Python's threads, for work that releases the GIL outside the core: reading files, and NumPy's loops.
+"""Threads for Python code that releases the GIL: reading files, and the loops of NumPy and the core.
 
 concurrent.futures refuses work once the main thread has ended, though a thread of the user's may train on.
 """
 
+import queue
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sized
 from typing import Generic, TypeVar
+
+from glovec import _core
+from glovec._runtime.ragged import SLICE_LENGTH, slices_of
 
 Result = TypeVar("Result")
 
@@ -13,9 +17,9 @@ Result = TypeVar("Result")
 class Background(Generic[Result]):
     """Calls a function on a thread of its own."""
 
-    def __init__(self, function: Callable[[], Result]) -> None:
+    def __init__(self, function: Callable[[], Result], *, daemon: bool | None = None) -> None:
         self._error: BaseException | None = None
-        self._thread = threading.Thread(target=self._run, args=(function,))
+        self._thread = threading.Thread(target=self._run, args=(function,), daemon=daemon)
         self._thread.start()
 
     def _run(self, function: Callable[[], Result]) -> None:
@@ -37,26 +41,39 @@ class Background(Generic[Result]):
 
 def read_ahead(items: Iterator[Result]) -> Iterator[Result]:
     """The same items, none of which may be None. Each is made while the one before it is used."""
-    coming = Background(lambda: next(items, None))
+    wanted, made = queue.SimpleQueue[bool](), queue.SimpleQueue[Result | None]()
+
+    def make_each() -> None:
+        try:
+            while wanted.get():
+                made.put(next(items, None))
+        finally:
+            made.put(None)
+
+    # A daemon, since a reader that is dropped half way may never tell it to stop.
+    maker = Background(make_each, daemon=True)
     try:
-        while (item := coming.result()) is not None:
-            coming = Background(lambda: next(items, None))
+        wanted.put(True)
+        while (item := made.get()) is not None:
+            wanted.put(True)
             yield item
     finally:
-        coming.wait()
+        wanted.put(False)
+        maker.wait()
+    maker.result()  # raises what the items did
 
 
 def in_threads(function: Callable[[int], Result], count: int, threads: int) -> list[Result]:
-    """`function` of each number below `count`."""
-    shares = max(min(threads, count), 1)
+    """`function` of each number below `count`. A loop of the core that it calls gets only one thread.
 
-    def share(number: int) -> list[Result]:
-        return [function(i) for i in range(count * number // shares, count * (number + 1) // shares)]
+    It runs on the core's threads. New ones would be slow to start, and compete with those as they spin.
+    """
+    return _core.call_in_threads(function, count, threads)
 
-    others = [Background(lambda number=number: share(number)) for number in range(1, shares)]  # type: ignore[misc]
-    try:
-        results = share(0)
-    finally:
-        for other in others:
-            other.wait()
-    return results + [result for other in others for result in other.result()]
+
+def each_slice(
+    function: Callable[[slice], Result], items: Sized, threads: int, length: int = SLICE_LENGTH
+) -> list[Result]:
+    """`function` of slices that cover the items, as by `in_threads`."""
+    slices = list(slices_of(items, length))
+    return in_threads(lambda number: function(slices[number]), len(slices), threads)

@@ -6,8 +6,7 @@ last step. So neither the threads nor the budget changes a bit of the result.
 
 import re
 import tempfile
-from collections.abc import Callable, Sized
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from glovec._runtime.quantiles import quantile
 from glovec._runtime.ragged import Ragged, bounds_of, slices_of
 from glovec._runtime.resources import Resources
 from glovec._runtime.storage import BLOCK_BYTES, MappedFile, Shelf, Stored, allocate, write_array
-from glovec._runtime.threads import in_threads
+from glovec._runtime.threads import Background, each_slice, in_threads
 from glovec._types import Array, PathLike
 from glovec._vectors.contents import Contents, estimated_counts
 from glovec._vectors.nearest import inverse_norms, unit
@@ -30,8 +29,6 @@ IDEOGRAPHS = re.compile("[_\u3005\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af
 BUDGET_PER_THREAD = 1 << 26  # a slice's keys then take about a tenth of it
 KEY_RANGES = 16
 TRIAL_JOBS = 2  # the trial fit holds as much as this many jobs of the real one
-
-Result = TypeVar("Result")
 
 
 class Blending(NamedTuple):
@@ -59,9 +56,8 @@ class Blending(NamedTuple):
 
     def trust(self, correlation: float, chance: float) -> float:
         """From 0 to 1. For product ids the `correlation` is within `chance` of 0."""
-        trust = (
-            correlation + chance
-        ) / constants.FULL_TRUST_CORRELATION  # a few words get the benefit of doubt
+        # A few words get the benefit of the doubt.
+        trust = (correlation + chance) / constants.FULL_TRUST_CORRELATION
         if self.trusts_weak_signs:
             trust = max(trust, (correlation - chance) / constants.FULL_TRUST_EXCESS)
         return min(max(trust, 0.0), 1.0)
@@ -77,13 +73,10 @@ def add_subwords(
     """The n-grams are fitted to the first `training_words`. The default is `Blending.by_count`."""
     if contents.subwords is not None or not contents.words:
         return contents
-    vectors, counts, threads = (
-        np.ascontiguousarray(contents.vectors),
-        estimated_counts(contents),
-        resources.threads,
-    )
-    keys, ids = _shared_ngrams(ngram_spellings(contents.words), training_words, resources)
-    regression = _Regression(vectors, ids, len(keys), counts[:training_words])
+    vectors = np.ascontiguousarray(contents.vectors)
+    counts, threads = estimated_counts(contents), resources.threads
+    keys, sharers, ids = _shared_ngrams(ngram_spellings(contents.words), training_words, resources)
+    regression = _Regression(vectors, ids, sharers, counts[:training_words])
     rows, means, trial = regression.solve(resources)
 
     blending = blending or Blending.by_count(contents)
@@ -101,21 +94,18 @@ def _share(amounts: Array, half: float) -> Array:
     return (amounts / (amounts + half)).astype(np.float32)
 
 
-def _each_slice(function: Callable[[slice], Result], items: Sized, threads: int) -> list[Result]:
-    slices = list(slices_of(items))
-    return in_threads(lambda number: function(slices[number]), len(slices), threads)
-
-
-def _shared_ngrams(words: list[str], training_words: int, resources: Resources) -> tuple[Array, Ragged]:
-    """The sorted keys of the n-grams that training words share, and every word's places among them."""
+def _shared_ngrams(
+    words: list[str], training_words: int, resources: Resources
+) -> tuple[Array, Array, Ragged]:
+    """The sorted keys of shared n-grams, how many training words have each, and every word's places there."""
     threads = max(min(resources.threads, resources.memory // BUDGET_PER_THREAD), 1)
-    keys = _shared_keys(words[:training_words], threads)
-    parts = _each_slice(lambda some: ngram_ids(keys, words[some]), words, threads)
+    keys, sharers = _shared_keys(words[:training_words], threads)
+    parts = each_slice(lambda some: ngram_ids(keys, words[some]), words, threads)
     sizes = np.concatenate([part.sizes for part in parts])
-    return keys, Ragged(np.concatenate([part.values for part in parts]), bounds_of(sizes))
+    return keys, sharers, Ragged(np.concatenate([part.values for part in parts]), bounds_of(sizes))
 
 
-def _shared_keys(words: list[str], threads: int) -> Array:
+def _shared_keys(words: list[str], threads: int) -> tuple[Array, Array]:
     """Keys are hashes, so equal ranges of their values are equal shares of the work."""
     limits = np.array([(number << 64) // KEY_RANGES for number in range(1, KEY_RANGES)], np.uint64)
 
@@ -123,27 +113,25 @@ def _shared_keys(words: list[str], threads: int) -> Array:
         keys = np.sort(keys_of(words[some]).values)
         return np.split(keys, np.searchsorted(keys, limits))
 
-    by_slice = _each_slice(keys_by_range, words, threads)
+    by_slice = each_slice(keys_by_range, words, threads)
 
-    def shared_in_range(number: int) -> Array:
-        keys = np.sort(np.concatenate([by_range[number] for by_range in by_slice]))
-        is_repeat = np.append(False, keys[1:] == keys[:-1])
-        is_first_repeat = is_repeat[1:] & ~is_repeat[:-1]
-        return keys[1:][is_first_repeat]
+    def shared_in_range(number: int) -> tuple[Array, Array]:
+        in_range = np.concatenate([by_range[number] for by_range in by_slice])
+        keys, sharers = np.unique(in_range, return_counts=True)
+        return keys[sharers > 1], sharers[sharers > 1]
 
-    return np.concatenate(in_threads(shared_in_range, KEY_RANGES, threads))
+    keys, sharers = zip(*in_threads(shared_in_range, KEY_RANGES, threads), strict=True)
+    return np.concatenate(keys), np.concatenate(sharers)
 
 
 class _Regression:
     """Predicts the unit vectors, less their centre, from n-grams. `counts` are the training words'."""
 
-    def __init__(self, vectors: Array, ids: Ragged, ngrams: int, counts: Array) -> None:
+    def __init__(self, vectors: Array, ids: Ragged, sharers: Array, counts: Array) -> None:
         self._ids, self._targets = ids, vectors[: len(counts)]
         self.scales = inverse_norms(vectors)
         self.centre = (cross_products(self.scales[:, None], vectors, 1)[0] / len(vectors)).astype(np.float32)
         self._ridges = constants.RIDGE / _share(counts, constants.HALF_WEIGHT_COUNT)
-        sharers = np.zeros(ngrams, np.int64)
-        np.add.at(sharers, ids.values[: ids.bounds[len(counts)]], 1)
         self._boosts = 1 + constants.AFFIX_BOOST * _share(sharers, constants.HALF_BOOST_WORDS)
         self._order = visiting_order(np.flatnonzero(self.scales[: len(counts)]), constants.PASSES)
 
@@ -168,7 +156,7 @@ class _Regression:
 
     def _boosted_rows(self, columns: range, threads: int) -> Array:
         rows = self._fit(columns, self._order, threads)
-        _each_slice(
+        each_slice(
             lambda some: np.multiply(rows[some], self._boosts[some, None], out=rows[some]), rows, threads
         )
         return rows
@@ -186,9 +174,9 @@ class _Regression:
 
         with resources.bar("subwords", dim, "dim") as bar:
             # The trial fit cannot be shared among threads, so it runs beside the real one if there is room.
-            tasks: list[Callable[[], Any]] = [lambda: self._boosted_rows(range(dim), threads), self._trial]
-            has_room = jobs >= threads + TRIAL_JOBS
-            rows, trial = in_threads(lambda number: tasks[number](), 2, threads if has_room else 1)
+            beside = Background(self._trial) if threads > 1 and jobs >= threads + TRIAL_JOBS else None
+            rows = self._boosted_rows(range(dim), threads)
+            trial = self._trial() if beside is None else beside.result()
             bar.advance(dim)
         return rows, mean_rows(rows, self._ids, resources.threads), trial
 
