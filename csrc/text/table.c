@@ -68,6 +68,15 @@ static gv_status grow_slots(gv_table *table, int64_t words) {
     return GV_OK;
 }
 
+/* For so many more words and bytes of their text, in all but the slots. */
+GV_INLINE gv_status make_room(gv_table *table, int64_t words, int64_t bytes) {
+    const int64_t size = table->size, used = gv_table_text_bytes(table);
+    if (gv_buffer_reserve(&table->text, used + bytes, used) ||
+        gv_buffer_reserve(&table->starts, 8 * (size + words + 1), size ? 8 * (size + 1) : 0))
+        return GV_NO_MEMORY;
+    return gv_buffer_reserve(&table->counts, 8 * (size + words), 8 * size);
+}
+
 void gv_table_free(gv_table *table) {
     gv_buffer_free(&table->slots);
     gv_buffer_free(&table->text);
@@ -102,7 +111,10 @@ void gv_table_find(const gv_table *table, const gv_span *spans, int count, const
 }
 
 void gv_table_prefetch(const gv_table *table, gv_span word, const uint8_t *end) {
-    if (table->size) GV_PREFETCH((gv_slot *)table->slots.data + (key_of(word, end).hash & table->mask));
+    if (!table->size) return;
+    const uint64_t hash = key_of(word, end).hash;
+    GV_PREFETCH((gv_slot *)table->slots.data + (hash & table->mask));
+    GV_PREFETCH((gv_slot *)table->slots.data + ((hash + 3) & table->mask)); /* a new word probes further */
 }
 
 gv_status gv_table_add(gv_table *table, gv_span word, const uint8_t *end, int32_t *id) {
@@ -112,10 +124,7 @@ gv_status gv_table_add(gv_table *table, gv_span word, const uint8_t *end, int32_
     key sought = key_of(word, end);
     gv_slot *slot = probe(table, word, sought);
     if (!slot->tail) {
-        if (gv_buffer_reserve(&table->text, used + word.length + 1, used) ||
-            gv_buffer_reserve(&table->starts, 8 * (size + 2), size ? 8 * (size + 1) : 0) ||
-            gv_buffer_reserve(&table->counts, 8 * (size + 1), 8 * size))
-            return GV_NO_MEMORY;
+        if (make_room(table, 1, word.length + 1)) return GV_NO_MEMORY;
         uint8_t *text = (uint8_t *)table->text.data + used;
         memcpy(text, word.text, (size_t)word.length);
         text[word.length] = GV_TOKEN_END;
@@ -131,7 +140,7 @@ gv_status gv_table_add_packed(gv_table *table, const uint8_t *text, int64_t leng
     gv_splitter splitter = gv_split_start(text, length, GV_PACKED);
     gv_span spans[GV_MAX_SPANS];
     int32_t ids[GV_MAX_SPANS];
-    if (!table->mask && grow_slots(table, count)) return GV_NO_MEMORY;
+    if (!table->mask && (grow_slots(table, count) || make_room(table, count, length))) return GV_NO_MEMORY;
     for (int found; (found = gv_split_next(&splitter, spans));) {
         gv_table_find(table, spans, found, text + length, ids);
         for (int i = 0; i < found; i++) {

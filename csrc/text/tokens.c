@@ -8,7 +8,7 @@ enum {
     MIN_PIECE_BYTES = 1 << 15,
     MIN_SHARE_IDS = 1 << 14,
     MAX_SHARES = 256,
-    LOOKAHEAD = 16,
+    LEARNT_AT_ONCE = 64,
     COUNTED_AT_ONCE = 256
 };
 
@@ -105,17 +105,23 @@ static gv_status look_up_piece(void *context, int index, int thread) {
                                      : GV_OK;
 }
 
+/* Another core wrote the piece, so each step is taken for many tokens, whose fetches then overlap. */
 static gv_status learn_piece(gv_table *table, const gv_piece *piece) {
     const new_token *tokens = piece->unknown.data;
     const uint8_t *end = piece->text + piece->length;
-    for (int64_t i = 0; i < piece->unknown_count; i++) {
-        if (i + 2 * LOOKAHEAD < piece->unknown_count) GV_PREFETCH(tokens[i + 2 * LOOKAHEAD].word.text);
-        if (i + LOOKAHEAD < piece->unknown_count) gv_table_prefetch(table, tokens[i + LOOKAHEAD].word, end);
-        int32_t id;
-        const gv_status status = gv_table_add(table, tokens[i].word, end, &id);
-        if (status) return status;
-        ((int32_t *)piece->ids.data)[tokens[i].place] = id;
-        ((int64_t *)table->counts.data)[id]++;
+    int32_t *ids = piece->ids.data;
+    for (int64_t first = 0; first < piece->unknown_count; first += LEARNT_AT_ONCE) {
+        const int64_t stop = GV_MIN(first + LEARNT_AT_ONCE, piece->unknown_count);
+        for (int64_t i = first; i < stop; i++) GV_PREFETCH(tokens[i].word.text);
+        for (int64_t i = first; i < stop; i++) gv_table_prefetch(table, tokens[i].word, end);
+        for (int64_t i = first; i < stop; i++) GV_PREFETCH(ids + tokens[i].place);
+        for (int64_t i = first; i < stop; i++) {
+            int32_t id;
+            const gv_status status = gv_table_add(table, tokens[i].word, end, &id);
+            if (status) return status;
+            ids[tokens[i].place] = id;
+            ((int64_t *)table->counts.data)[id]++;
+        }
     }
     return GV_OK;
 }

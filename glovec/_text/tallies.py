@@ -125,11 +125,12 @@ def in_order(packed: Buffer, counts: Array, max_size: int | None) -> tuple[bytes
     order = np.argsort(heads)
     order = order[np.argsort(-counts[order], kind="stable")]
 
-    ties_with_next = (np.diff(heads[order]) == 0) & (np.diff(counts[order]) == 0)
-    firsts_and_lasts = np.flatnonzero(np.diff(ties_with_next, prepend=False, append=False)).reshape(-1, 2)
-    for first, last in firsts_and_lasts.tolist():
-        if first < (max_size or len(order)):
-            tied = order[first : last + 1]
-            keys = [(word + b"\0").translate(SIGNED_ORDER) for word in words.pick(tied).split(TOKEN_END)[:-1]]
-            tied[:] = [place for _, place in sorted(zip(keys, tied.tolist(), strict=True))]
+    ties_with_last = np.zeros(len(order), bool)
+    ties_with_last[1:] = (np.diff(heads[order]) == 0) & (np.diff(counts[order]) == 0)
+    tied = np.flatnonzero(ties_with_last | np.roll(ties_with_last, -1))
+    groups = np.cumsum(~ties_with_last[tied])
+    c_strings = words.pick(order[tied]).replace(TOKEN_END, b"\0" + TOKEN_END)
+    spellings = c_strings.translate(SIGNED_ORDER).split(TOKEN_END.translate(SIGNED_ORDER))[:-1]
+    ranked = sorted(zip(groups.tolist(), spellings, order[tied].tolist(), strict=True))
+    order[tied] = [row for _, _, row in ranked]
     return words.pick(order[:max_size]), counts[order[:max_size]]
