@@ -21,7 +21,7 @@ KINDS = {
     "vocabulary": Kind(3, "glovec.Vocabulary.load"),
     "vectors": Kind(3, "glovec.load_vectors"),
     "cooccurrence": Kind(4, "glovec.Cooccurrence.load"),
-    "glove": Kind(3, "glovec.GloVe.load"),
+    "glove": Kind(4, "glovec.GloVe.load"),
     "sif": Kind(4, "glovec.SIF.load"),
     "index": Kind(3, "glovec.Index.load"),
     "teacher": Kind(1, "the checkpoint= of glovec.distill"),

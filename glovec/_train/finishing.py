@@ -34,7 +34,8 @@ def finished_contents(state: State, resources: Resources) -> Contents:
 
 def _from_scratch(state: State, threads: int) -> Contents:
     vocabulary = state.vocabulary
-    vectors = solver_of(state.settings).word_vectors(state.parameters, threads)
+    solver = solver_of(state.settings)
+    vectors = solver.word_vectors(state.parameters, vocabulary.counts, state.joining, threads)
     vectors[_chance_vectors(state)] = 0
     return Contents(
         list(vocabulary.words), vectors, vocabulary.counts, vocabulary.tokenizer, vocabulary.phrases

@@ -118,8 +118,9 @@ class Parameters:
     def set(self, side: int, part: str, values: Array, words: Array | None = None) -> None:
         self.blocks[self._place(side, part, words)] = values
 
-    def side_by_side(self, start: int, stop: int) -> Array:
-        """A copy of w and c, in one row for each of the word ids from `start` up to `stop`."""
+    def side_by_side(self, words: slice) -> Array:
+        """A copy of w and c, in one row for each of these word ids."""
+        start, stop = words.start, words.stop
         blocks, dim = self.layout.blocks, self.shape.dim
         first_row, skipped = divmod(start, blocks)
         rows = self.blocks[:, :, first_row : -(-stop // blocks), :dim]

@@ -10,7 +10,7 @@ import numpy as np
 from glovec import _core
 from glovec._errors import check_choice, check_integer, check_number
 from glovec._matrix.matrix import Matrix
-from glovec._train.joining import joined_vectors
+from glovec._train.joining import Joining, joined_vectors
 from glovec._train.objectives import ContrastiveObjective, GloVeObjective, Objective
 from glovec._train.parameters import Parameters, RowShape
 from glovec._train.step import Step
@@ -59,7 +59,9 @@ class Solver(ABC):
     def row_rates(self, squares: Array, step: Step) -> Array:
         """How far a unit of the objective's gradient moves rows that have these accumulators."""
 
-    def word_vectors(self, parameters: Parameters, threads: int) -> Array:
+    def word_vectors(
+        self, parameters: Parameters, counts: Array | None, joining: Joining, threads: int
+    ) -> Array:
         """One finished vector for each word."""
         return parameters.summed_vectors(threads)
 
@@ -174,8 +176,10 @@ class ContrastiveSolver(BatchSolver):
             self._batched(), bias_rate=Contrastive.BIAS_RATE, clip=Contrastive.CLIP, decay=decay
         )
 
-    def word_vectors(self, parameters: Parameters, threads: int) -> Array:
-        return joined_vectors(parameters, threads)
+    def word_vectors(
+        self, parameters: Parameters, counts: Array | None, joining: Joining, threads: int
+    ) -> Array:
+        return joined_vectors(parameters, counts, joining, threads)
 
 
 SOLVERS: dict[str, type[Solver]] = {"fast": FastSolver, "reference": ReferenceSolver}

@@ -10,6 +10,7 @@ from glovec._io import native
 from glovec._io.forms import Form, Parts, Pieces
 from glovec._matrix.tiles import Layout
 from glovec._text.vocabulary import Vocabulary, read_vocabulary, vocabulary_parts
+from glovec._train.joining import Joining
 from glovec._train.parameters import CONTEXT, WORD, Parameters, id_batches
 from glovec._train.solvers import solver_of
 from glovec._types import Array, PathLike
@@ -33,6 +34,7 @@ class State:
     holds_by_evidence: bool = True  # a run that version 1 began holds all words alike, to its end
     # Version 2 blended every word with its spelling by one rule, and kept the vectors of untrained words.
     finishes_all_alike: bool = False
+    joining: Joining = field(default_factory=Joining)
 
     def parts(self) -> Parts:
         settings, tensors = vocabulary_parts(self.vocabulary)
@@ -40,6 +42,7 @@ class State:
         settings["hold_scale"] = self.hold_scale
         settings["holds_by_evidence"] = self.holds_by_evidence
         settings["finishes_all_alike"] = self.finishes_all_alike
+        settings["joins_by_count"], settings["whitening"] = self.joining
         tensors["losses"] = np.array(self.losses, np.float64)
         for name, side, part, width in _tensors_of(self.parameters):
             tensors[name] = Pieces(np.float32, (len(self.vocabulary), width), self._pieces(side, part))
@@ -68,6 +71,9 @@ class State:
                 parameters.set(side, part, values[words], words)
         if not parameters.are_finite():
             raise ValueError("it holds nan or inf")
+        whitening = float(form.settings["whitening"])
+        if not 0 <= whitening <= 1:
+            raise ValueError("its whitening is out of range")
         init = read_contents(form, INIT_PREFIX) if f"{INIT_PREFIX}words" in form else None
         losses = form.array("losses", np.float64, None).tolist()
         return cls(
@@ -80,6 +86,7 @@ class State:
             losses,
             holds_by_evidence=bool(form.settings["holds_by_evidence"]),
             finishes_all_alike=bool(form.settings["finishes_all_alike"]),
+            joining=Joining(bool(form.settings["joins_by_count"]), whitening),
         )
 
     def save(self, path: PathLike, *, durable: bool = False) -> None:

@@ -43,7 +43,8 @@ class Contrastive(Batched):
     # Its gradients are far larger than GloVe's, so a hold must be too, to keep as much of given vectors.
     HOLD_SCALE = 10.0
     # In joining w and c, each principal direction is divided by this power of its standard deviation.
-    WHITENING, VARIANCE_FLOOR = 0.3, 0.05  # the floor is a share of the mean variance
+    # A higher one gains on a large corpus, and loses on a small one, whose weak directions are noise.
+    WHITENING, VARIANCE_FLOOR = 0.4, 0.05  # the floor is a share of the mean variance
 
 
 class NextItem:

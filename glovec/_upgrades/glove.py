@@ -22,4 +22,8 @@ def from_2(form: Form) -> None:
     form.settings |= {"finishes_all_alike": True, "hold_scale": 1.0}
 
 
-STEPS = {1: from_1, 2: from_2}
+def from_3(form: Form) -> None:
+    form.settings |= {"joins_by_count": False, "whitening": 0.3}
+
+
+STEPS = {1: from_1, 2: from_2, 3: from_3}

@@ -71,3 +71,9 @@ def test_word_pieces():
 def test_index(stored):
     assert stored["index"].get("T2") == EXPECTED["corpus"][1:3]
     assert stored["index"].search("hong knog train")[0].id == 5
+
+
+def test_a_model_that_records_how_it_joins_w_and_c():
+    model = GloVe.load(DATA / "version4" / "glove.safetensors")
+    expected = np.load(DATA / "version4" / "glove_vectors.npy")
+    np.testing.assert_allclose(model.vectors_.vectors, expected, atol=1e-4)

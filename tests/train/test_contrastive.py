@@ -79,14 +79,19 @@ def test_fine_tuning(lines):
     assert tuned[1].most_similar("novel", topn=1)[0][0].startswith("t0")
 
 
-def test_the_vectors_follow_their_formula(counts):
-    fitted = model(epochs=8).fit(counts)
+@pytest.mark.parametrize("words", [9, 700, 5000])
+def test_the_vectors_follow_their_formula(words, rng):
+    ids = np.append(np.tile(np.arange(words), 3), rng.zipf(1.3, 9000) % words)
+    fitted = model(min_count=1, threads=3).fit(rng.permutation(ids).reshape(-1, 3).tolist())
+    weights = np.sqrt(fitted.vocabulary_.counts)
     w, c = fitted.word_vectors_.astype(float), fitted.context_vectors_.astype(float)
-    agreement, directions = np.linalg.eigh(w.T @ c + c.T @ w)
+    if words > fitted.dim:
+        w, c = w - np.average(w, 0, weights), c - np.average(c, 0, weights)
+    agreement, directions = np.linalg.eigh(w.T * weights @ c + c.T * weights @ w)
     summed = w + c @ directions * np.sign(agreement) @ directions.T
-    _, spreads, axes = np.linalg.svd(summed, full_matrices=False)
-    scales = np.maximum(spreads**2 / np.mean(spreads**2), 0.05) ** -0.15
-    np.testing.assert_allclose(fitted.vectors_.vectors, summed @ axes.T * scales @ axes, atol=1e-3)
+    variances, axes = np.linalg.eigh(summed.T * weights @ summed)
+    scales = np.maximum(variances / variances.mean(), 0.05) ** -0.2
+    np.testing.assert_allclose(fitted.vectors_.vectors, summed @ axes * scales @ axes.T, atol=1e-3)
 
 
 def test_scales_and_weights_against_scipy(lines):
