@@ -151,7 +151,7 @@ def _check_same_vectors(options: Options, encoder: Encoder) -> None:
     remedy = "leave out --vectors, or leave out --update"
     if encoder.learns == Learns.VECTORS:
         raise ValueError(f"{options.output} trains its own vectors; {remedy}")
-    given = opened(options.vectors)
+    given = opened(options.vectors, options.temp_dir)
     vectors = given.vectors_ if isinstance(given, SIF) else given
     if not np.array_equal(vectors.vectors, encoder.model.vectors_.vectors):
         raise ValueError(f"{options.output} was built with other vectors than {options.vectors}; {remedy}")

@@ -136,7 +136,7 @@ def train(options: Options) -> None:
         settings.setdefault("phrases", True)
     is_counts = _is_counts(options.corpus)
     corpus = Cooccurrence.load(options.corpus[0]) if is_counts else read_texts(options, options.corpus)
-    init = options.init and load_vectors(options.init, mmap=False)
+    init = options.init and load_vectors(options.init, mmap=False, temp_dir=settings.get("temp_dir"))
     if init:
         settings.setdefault("dim", init.vector_size)
         if format != "native":

@@ -141,7 +141,7 @@ def compare(
     """
     min_count, seed = check_integer("min_count", min_count, 1), check_integer("seed", seed, 0)
     resources = Resources.resolve(threads, memory, temp_dir, progress)
-    vectors = optional_vectors("vectors", vectors)
+    vectors = optional_vectors("vectors", vectors, temp_dir)
     tokenizer = tokenizer or (vectors and vectors.tokenizer) or RECOMMENDED["tokenizer"]
     if second is not None and by is None and groups is None:
         sides = [side_of(first, cluster, temp_dir), side_of(second, cluster, temp_dir)]

@@ -106,7 +106,7 @@ def distill(
     if dim is not None:
         check_integer("dim", dim, 1)
     tokenizers.check_tokenizer(tokenizer)
-    init = optional_vectors("init", init)
+    init = optional_vectors("init", init, temp_dir)
     stream = sampler.watch(documents)
 
     with open_teacher(teacher, checkpoint, resources) as source:

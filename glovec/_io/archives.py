@@ -84,7 +84,9 @@ def _guarded(name: object, opener: Callable[..., Any], *arguments: Any) -> Any:
 
 
 @contextmanager
-def open_unpacked(path: PathLike, member: str | None = None) -> Iterator[tuple[str, io.BufferedReader]]:
+def open_unpacked(
+    path: PathLike, member: str | None, temp_dir: PathLike | None
+) -> Iterator[tuple[str, io.BufferedReader]]:
     """The name and the content of a plain or compressed file, or of an archive's only or named member."""
     name = os.fspath(path)
     with open(path, "rb") as file, decompressed(file, name) as stream:
@@ -93,7 +95,8 @@ def open_unpacked(path: PathLike, member: str | None = None) -> Iterator[tuple[s
                 raise bad_file(name, "is not a .zip or .tar, so it has no members; leave out member=")
             yield name, stream
             return
-        with open_archive(stream, name, can_seek=stream is file and file.seekable()) as members:
+        can_seek = stream is file and file.seekable()
+        with open_archive(stream, name, can_seek=can_seek, temp_dir=temp_dir) as members:
             chosen = _choose_member(members, member, name)
             name = f"{name}:{chosen.name}"
             with chosen.open() as inner, decompressed(inner, name) as content:

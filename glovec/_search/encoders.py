@@ -195,7 +195,7 @@ def new_encoder(
     """`model` is as for `Index.build`."""
     if is_outside_model(model):
         return OutsideEncoder.of(model)
-    model = opened(model)
+    model = opened(model, resources.temp_dir)
     if model is None:
         sif, learns = trained_sif(texts, postings, seed, resources), Learns.VECTORS
     elif isinstance(model, SIF):

@@ -16,6 +16,7 @@ from glovec._sentences.sif import SIF
 from glovec._text.documents import Documents
 from glovec._text.tokenizers import with_bigrams
 from glovec._train.glove import GloVe
+from glovec._types import PathLike
 from glovec._vectors.loading import load_vectors
 from glovec._vectors.word_vectors import contents_of, vectors_of
 
@@ -41,12 +42,12 @@ def _stored(texts: list[Strings], prepare: Callable[[str], str] = str) -> Docume
     return Documents(_StoredTexts(texts, prepare), unit="line")
 
 
-def opened(model: Any) -> Any:
+def opened(model: Any, temp_dir: PathLike | None) -> Any:
     """The SIF or the word vectors that a path or a name stands for. Any other model is returned as it is."""
     if not isinstance(model, str | os.PathLike):
         return model
     is_sif = os.path.isfile(model) and native.kind_of(model) == "sif"
-    return SIF.load(model) if is_sif else load_vectors(model)
+    return SIF.load(model) if is_sif else load_vectors(model, temp_dir=temp_dir)
 
 
 def own_copy(sif: SIF, texts: list[Strings]) -> SIF:

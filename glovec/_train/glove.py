@@ -330,7 +330,7 @@ class GloVe(Estimator):
         if init is None:
             return None
         if isinstance(init, str | os.PathLike):
-            init = load_vectors(init, mmap=False)
+            init = load_vectors(init, mmap=False, temp_dir=self.temp_dir)
         if not isinstance(init, WordVectors):
             raise TypeError(f"init must be WordVectors or a path, not {type(init).__name__}")
         if init.vector_size != self.dim:

@@ -44,6 +44,7 @@ def load_vectors(
     errors: str = "strict",
     phrases: bool = False,
     mmap: bool = True,
+    temp_dir: PathLike | None = None,
 ) -> WordVectors:
     """Opens word vectors from a file, or downloads ready-made ones by name.
 
@@ -79,6 +80,8 @@ def load_vectors(
     mmap : bool
         A native file is memory-mapped, so it opens at once and processes share it, but nothing may
         write into it while it is open. False reads a private copy, and checks all of it for damage.
+    temp_dir : path, optional
+        Where a compressed tar is unpacked; by default, the system's temporary folder.
 
     Returns
     -------
@@ -106,7 +109,7 @@ def load_vectors(
         limit = check_integer("limit", limit, 0)
     known = None if counts is None else counts_by_word(counts, encoding)
     wanted = None if words is None else frozenset(as_words(words))
-    contents = _read(path, format, member, Request(limit, wanted, encoding, errors), mmap)
+    contents = _read(path, format, member, Request(limit, wanted, encoding, errors, temp_dir), mmap)
     if known is not None and contents.words:
         found = as_counts(known, contents.words)
         if found is None or not found.any():
@@ -120,10 +123,12 @@ def load_vectors(
     return vectors_of(contents)
 
 
-def optional_vectors(argument: str, value: WordVectors | PathLike | None) -> WordVectors | None:
+def optional_vectors(
+    argument: str, value: WordVectors | PathLike | None, temp_dir: PathLike | None
+) -> WordVectors | None:
     """For an argument that takes vectors, or whatever `load_vectors` takes."""
     if isinstance(value, str | os.PathLike):
-        return load_vectors(value)
+        return load_vectors(value, temp_dir=temp_dir)
     if not isinstance(value, WordVectors | None):
         raise TypeError(f"{argument} must be WordVectors, a path or a name, not {type(value).__name__}")
     return value

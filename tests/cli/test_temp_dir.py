@@ -28,14 +28,12 @@ def texts(folder, lines, monkeypatch):
 
 
 def test_index(texts, vectors):
-    documents = glovec.Documents(packed("c.txt"), unit="line")
+    documents = packed("c.txt")
     index = glovec.Index.build(documents, vectors, temp_dir="spare")
     assert len(index.add(documents, replace=True)) == len(texts)
     vectors.save("v.txt")
     for flag in ("--force", "--update"):
-        assert (
-            main(f"index c.txt.tar.gz --unit line --vectors v.txt -o i --temp-dir spare {flag}".split()) == 0
-        )
+        assert main(f"index c.txt.tar.gz --vectors v.txt -o i --temp-dir spare {flag}".split()) == 0
 
 
 def test_distill(texts, vectors):
@@ -50,3 +48,18 @@ def test_compare(texts, vectors):
     vectors.save("v.txt")
     line = f"compare {packed('c.csv')} --column text --by side --vectors v.txt --temp-dir spare"
     assert main(line.split()) == 0
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "train c.txt --epochs 1 -o out --init",
+        "index c.txt -o out --vectors",
+        "compare c.txt c.txt --vectors",
+        "distill c.txt --teacher t.npy -o out --init",
+    ],
+)
+def test_vectors(texts, vectors, line):
+    vectors.save("v.txt")
+    np.save("t.npy", glovec.SIF(vectors).fit_transform(texts))
+    assert main(f"{line} {packed('v.txt')} --temp-dir spare".split()) == 0

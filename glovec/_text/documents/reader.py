@@ -114,7 +114,7 @@ class Reader:
         """For work that returns documents, where a line of a wrapped article is never what was meant."""
         if self.files and self.is_repeatable and self.options.unit == "auto" and self.options.column is None:
             with held_warnings():  # the pass that reads it all gives them
-                batches = Reader(self.files, self.options).pieces(SAMPLED_BYTES)
+                batches = Reader(self.files, self.options, self.temp_dir).pieces(SAMPLED_BYTES)
                 mistakes.refuse_wrapped(itertools.islice(batches, SAMPLED_BATCHES), self.files[0].path)
 
     def pieces(

@@ -41,6 +41,7 @@ class Request(NamedTuple):
     words: frozenset[str] | None
     encoding: str
     errors: str
+    temp_dir: PathLike | None = None
 
 
 def check_output(path: PathLike, format: str | None, digits: int | None, dtype: str) -> tuple[str, int]:

@@ -104,6 +104,6 @@ class Source:
 
 @contextmanager
 def open_source(path: PathLike, member: str | None, request: Request) -> Iterator[Source]:
-    with open_unpacked(path, member) as (name, stream):
+    with open_unpacked(path, member, request.temp_dir) as (name, stream):
         is_plain_file = isinstance(getattr(stream, "raw", None), io.FileIO) and os.path.isfile(path)
         yield Source(name, stream, os.path.getsize(path) if is_plain_file else None, request)
