@@ -18,13 +18,14 @@ Read on with help(glovec.GloVe), help(glovec.WordVectors) and help(glovec.SIF). 
 import importlib as _importlib
 import importlib.util as _importlib_util
 import os as _os
-import pkgutil as _pkgutil
 import typing as _typing
 
 from glovec._upgrades import unversioned as _unversioned
 
 # Inside a checkout this folder hides the installed package, which has the compiled core.
 if not any(_name.endswith((".so", ".pyd")) for _name in _os.listdir(__path__[0])):
+    import pkgutil as _pkgutil
+
     __path__ = _pkgutil.extend_path(__path__, __name__)
 
 # threadpoolctl can limit only an OpenMP runtime that is already loaded. This loads the core's library

@@ -4,6 +4,7 @@ The *table* has a row for each feature: the kept words, then the lone words, the
 part in the fit, so that their meaning does not rub off on their neighbours, and are then left behind.
 """
 
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -130,7 +131,7 @@ def _shared_characters(words: Words, table: Array) -> tuple[list[str], Array]:
     holders = defaultdict(list)
     for id, word in enumerate(words.kept + words.lone):
         if not word.isascii() and (id < len(words.kept) or id in first_texts):
-            for character in dict.fromkeys("".join(UNSPACED.findall(word))):
+            for character in dict.fromkeys("".join(re.findall(UNSPACED, word))):
                 holders[character].append(id)
     shared = {
         character: ids

@@ -19,7 +19,7 @@ class LongestMatch:
 
     @lazy
     def _words(self) -> set[str]:
-        return {word for word in self._vectors if not word.isascii() and UNSPACED_RUN.search(word)}
+        return {word for word in self._vectors if not word.isascii() and re.search(UNSPACED_RUN, word)}
 
     @lazy
     def _longest(self) -> dict[str, int]:
@@ -32,7 +32,7 @@ class LongestMatch:
         return re.sub(TOKEN, self._spaced_token, text)
 
     def _spaced_token(self, token: re.Match[str]) -> str:
-        return token[0] if token[0] in self._words else UNSPACED_RUN.sub(self._spaced_run, token[0])
+        return token[0] if token[0] in self._words else re.sub(UNSPACED_RUN, self._spaced_run, token[0])
 
     def _spaced_run(self, match: re.Match[str]) -> str:
         """Characters in a row that start no known word stay together, as one unknown word."""

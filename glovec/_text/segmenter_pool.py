@@ -12,6 +12,7 @@ import math
 import os
 import pickle
 import queue
+import re
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator
@@ -60,7 +61,7 @@ def with_spaces(documents: list[Any], threads: int = 1) -> list[Any]:
     places = [
         place
         for place, one in enumerate(documents)
-        if isinstance(one, str) and not one.isascii() and segmenters.UNSPACED_RUN.search(one)
+        if isinstance(one, str) and not one.isascii() and re.search(segmenters.UNSPACED_RUN, one)
     ]
     if not places:
         return documents

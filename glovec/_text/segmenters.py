@@ -23,7 +23,8 @@ HAN_AND_KANA = (
 UNSPACED_LETTERS = THAI_LAO_BURMESE_KHMER + HAN_AND_KANA
 BYTES_PER_LETTER = 3  # of those scripts, in UTF-8
 JOINERS_AND_SELECTORS = "\xad\u200c\u200d\ufe00-\ufe0f\U000e0100-\U000e01ef"  # invisible, inside a word
-UNSPACED_RUN = re.compile(f"([{UNSPACED_LETTERS}][{UNSPACED_LETTERS}{JOINERS_AND_SELECTORS}]*)")
+# Not compiled here: ranges this wide take milliseconds, and most jobs never need them.
+UNSPACED_RUN = f"([{UNSPACED_LETTERS}][{UNSPACED_LETTERS}{JOINERS_AND_SELECTORS}]*)"
 RUNS_AT_ONCE = 4096  # as strings, their words take twenty times the size of the text
 
 JIEBA_WITH = "jieba with "  # JSON follows: how the user had changed jieba's dictionary
@@ -46,7 +47,7 @@ def cutter(name: str) -> Cut:
 
 def _with_spaces(text: str, breaker: Any) -> str:
     """ICU sees each run alone, as a line, so a run is cut alike wherever it stands."""
-    parts = UNSPACED_RUN.split(text)  # every second one is a run
+    parts = re.split(UNSPACED_RUN, text)  # every second one is a run
     for first in range(1, len(parts), 2 * RUNS_AT_ONCE):
         runs = slice(first, first + 2 * RUNS_AT_ONCE, 2)
         words = breaker("\n".join(parts[runs]), "root")

@@ -93,8 +93,9 @@ class _IdBuffer:
         return ids
 
     def shelve(self, shelf: Shelf) -> Stored:
+        """The shelf takes a large buffer over, and copies from a small one, whose pages are used again."""
         ids = self.take()
-        if ids.nbytes < 4 * HUGE_PAGE_BYTES or not shelf.has_room(ids.nbytes):
+        if self._ids.nbytes < 8 * HUGE_PAGE_BYTES or not shelf.has_room(ids.nbytes):
             return shelf.put(ids, borrowed=True)
         self._ids = np.empty(0, np.int32)
         return shelf.put(ids)

@@ -20,7 +20,7 @@ LOWER_CASING = ("raw", "words", "unicode")
 TOKEN = r"[^ \t\r\n]+"  # of "whitespace"
 
 # In Hangul too, spaces do not end each word.
-UNSPACED = re.compile(f"[{segmenters.UNSPACED_LETTERS}\uac00-\ud7a3]+")
+UNSPACED = f"[{segmenters.UNSPACED_LETTERS}\uac00-\ud7a3]+"
 
 Segmenter = Callable[[str], Iterable[str]]
 
@@ -106,7 +106,7 @@ def tokens_of(text: str, tokenizer: Tokenizer) -> list[str]:
         return words_in(text)
     if not text.isascii():
         text = compose(text)
-        if segmenters.UNSPACED_RUN.search(text) and has_icu():
+        if re.search(segmenters.UNSPACED_RUN, text) and has_icu():
             (text,) = segmenters.cutter("raw")(text)
     return _core.words_and_emoji(text.encode(errors="replace"), letters())
 
@@ -117,7 +117,7 @@ def with_bigrams(text: str) -> str:
     Where words are not marked, each character and each pair of neighbours stands for one.
     """
     if not text.isascii():
-        text = UNSPACED.sub(_characters_and_pairs, normalize(text, Level.COMPATIBLE))
+        text = re.sub(UNSPACED, _characters_and_pairs, normalize(text, Level.COMPATIBLE))
     return text.replace("\n", " ").replace("\r", " ")
 
 

@@ -5,6 +5,7 @@ into the table, and whatever else has a vector becomes a token: a phrase, a pair
 """
 
 import json
+import re
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -98,7 +99,7 @@ def _tokens_and_table(model: Model, name: str) -> tuple[Tokens, Array]:
         # written without a space are left out, since as tokens they would move the words' ends.
         pair_ids = model.pairs.words
         texts = [f"{words[first]} {words[second]}" for first, second in pair_ids]
-        spaced = np.flatnonzero([UNSPACED_RUN.search(text) is None for text in texts])
+        spaced = np.flatnonzero([re.search(UNSPACED_RUN, text) is None for text in texts])
         new = spaced[tokens.add([texts[place] for place in spaced])]
         rows = weighted[pair_ids[new, 0]] + weighted[pair_ids[new, 1]]
         rows += model.projection.apply(model.pairs.vectors[new])
@@ -117,7 +118,7 @@ def _with_characters(model: Model, tokens: Tokens, table: Array, counts: dict[st
 
     A character may be a word too. The rarer it is as one, the more often it is a part of another.
     """
-    characters = sorted(set("".join(UNSPACED_RUN.findall(" ".join(counts)))))
+    characters = sorted(set("".join(re.findall(UNSPACED_RUN, " ".join(counts)))))
     table = np.vstack([table, np.zeros((len(tokens.add(characters)), table.shape[1]), np.float32)])
     spelt = model.projection.apply(guess_rows(model.vectors, characters)[0] * model.spelt_weight)
     shares = HALF_SHARE_COUNT / (HALF_SHARE_COUNT + np.array([counts.get(one, 0) for one in characters]))

@@ -9,6 +9,7 @@ those of a misspelt word add up to the vector of the word that was meant.
 import heapq
 import itertools
 import random
+import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -92,7 +93,7 @@ def _frequent_words(counts: dict[str, float]) -> list[str]:
     words = [
         word
         for word in counts
-        if SHORTEST_WORD <= len(word) <= LONGEST_WORD and word.isalpha() and not UNSPACED.search(word)
+        if SHORTEST_WORD <= len(word) <= LONGEST_WORD and word.isalpha() and not re.search(UNSPACED, word)
     ]
     return heapq.nlargest(MOST_WORDS, words, key=counts.__getitem__)
 

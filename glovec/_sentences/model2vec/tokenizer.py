@@ -81,7 +81,7 @@ class Tokens:
             # If no word has punctuation, a phrase is found across any within a sentence, as in training.
             steps = _lower_case() + _clitics(words) if has_punctuation else _only_words(name == "raw")
         if splits_unspaced(name):
-            added = dict.fromkeys(filter(UNSPACED_RUN.search, words), True) | added
+            added = dict.fromkeys(filter(re.compile(UNSPACED_RUN).search, words), True) | added
         words = phrases | words
         ids = {token: id for id, token in enumerate(words)}
         return cls(name, steps, ids, added | dict.fromkeys(phrases, True)), list(words.values())
@@ -124,7 +124,7 @@ class Tokens:
         }
 
     def _added_token(self, token: str) -> Json:
-        may_touch_others = splits_unspaced(self.name) and UNSPACED_RUN.search(token) is not None
+        may_touch_others = splits_unspaced(self.name) and re.search(UNSPACED_RUN, token) is not None
         flags = {"single_word": not may_touch_others, "lstrip": False, "rstrip": False, "special": False}
         return {"id": self.ids[token], "content": token, "normalized": self.added[token], **flags}
 

@@ -19,7 +19,7 @@ from glovec._vectors.subwords.keys import mean_rows
 
 WORD_MARKS = " ▁Ġ"  # how SentencePiece and byte-level tokenizers write the space before a word
 SURROGATE = re.compile("[\ud800-\udfff]")
-HANGUL = re.compile("[\uac00-\ud7a3]")
+HANGUL = "[\uac00-\ud7a3]"
 ID_BYTES = 4
 LEAST_WORDS_PER_THREAD = 512
 MOST_REMEMBERED, LONGEST_REMEMBERED = 200_000, 50  # words, and characters in one
@@ -27,7 +27,7 @@ MOST_REMEMBERED, LONGEST_REMEMBERED = 200_000, 50  # words, and characters in on
 
 def is_unspaced(text: str) -> bool:
     """Whether the text is all in scripts without spaces between words. Korean has them."""
-    return bool(UNSPACED.fullmatch(text)) and not HANGUL.search(text)
+    return bool(re.fullmatch(UNSPACED, text)) and not re.search(HANGUL, text)
 
 
 class PieceTokenizer:
@@ -133,7 +133,7 @@ class PieceTokenizer:
 
     def with_spaces(self, text: str) -> str:
         """The text with spaces between its pieces, in the scripts that have none between words."""
-        return text if text.isascii() else UNSPACED.sub(self._spaced_run, text)
+        return text if text.isascii() else re.sub(UNSPACED, self._spaced_run, text)
 
     def _spaced_run(self, match: re.Match[str]) -> str:
         run = match[0]
