@@ -9,12 +9,11 @@
 #ifdef _WIN32
 #include <windows.h>
 #else
+#include <sched.h>
 #include <time.h>
 #endif
 
 #if defined(__linux__) && defined(_OPENMP) && _OPENMP >= 201511
-#include <sched.h>
-
 /* OpenMP pins whichever thread starts a team, and what that thread starts later inherits its one core. */
 typedef struct {
     int is_kept;
@@ -52,7 +51,7 @@ GV_INLINE affinity keep_affinity(void) { return 0; }
 GV_INLINE void restore_affinity(const affinity *kept) { (void)kept; }
 #endif
 
-enum { SHORTEST_NAP = 50, LONGEST_NAP = 2000 }; /* in microseconds */
+enum { YIELDS = 200, SHORTEST_NAP = 50, LONGEST_NAP = 2000 }; /* naps are in microseconds */
 
 typedef struct {
     gv_job job;
@@ -69,18 +68,20 @@ int64_t gv_claim(int64_t *used, int64_t amount) {
 #endif
 }
 
-static void nap(long microseconds) {
+/* Lets other threads have this core: for so many microseconds, or for 0 only if one wants it now. */
+static void give_way(long microseconds) {
 #ifdef _WIN32
     Sleep((DWORD)(microseconds / 1000));
 #else
-    nanosleep(&(struct timespec){.tv_nsec = 1000 * microseconds}, NULL);
+    if (microseconds) nanosleep(&(struct timespec){.tv_nsec = 1000 * microseconds}, NULL);
+    else sched_yield();
 #endif
 }
 
-/* It sleeps rather than spins, and ever longer, since the awaited job may need this core. */
+/* It does not spin, since the awaited job may need this core. Most waits are too short for a timer. */
 void gv_wait_for(int64_t *counter) {
-    for (long length = SHORTEST_NAP; !gv_claim(counter, 0); length = GV_MIN(2 * length, LONGEST_NAP))
-        nap(length);
+    for (int turn = 0; turn < YIELDS && !gv_claim(counter, 0); turn++) give_way(0);
+    for (long nap = SHORTEST_NAP; !gv_claim(counter, 0); nap = GV_MIN(2 * nap, LONGEST_NAP)) give_way(nap);
 }
 
 static void take_jobs(void *context, int thread) {
