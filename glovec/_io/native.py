@@ -104,6 +104,7 @@ def _write_tensor(file: IO[bytes], tensor: Array | Pieces) -> int:
             summing = Background(functools.partial(_checksum, array, checksum))
             write_array(file, array)
             checksum = summing.result()
+        del array  # or a file that the pieces come from would stay mapped, and count as memory
     return checksum
 
 

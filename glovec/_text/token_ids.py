@@ -185,9 +185,11 @@ def _renumbered(
             ids = chunks.pop().read()
             if numbering.keeps_empty_documents:  # the core may drop a break that follows another
                 renumbered = np.append(new_ids, np.int32(_core.BREAK))[ids]
-                yield renumbered[renumbered >= _core.BREAK]
+                renumbered = renumbered[renumbered >= _core.BREAK]
             else:
-                yield buffer[: _core.renumber(ids, new_ids, buffer, threads)]
+                renumbered = buffer[: _core.renumber(ids, new_ids, buffer, threads)]
+            del ids  # or the file would stay mapped, and all that was read of it would count as memory
+            yield renumbered
 
 
 def _looked_up(

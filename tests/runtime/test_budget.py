@@ -10,6 +10,7 @@ from support import COMMAND, bits, cells_of, python, spawn
 
 from glovec import Cooccurrence, GloVe
 from glovec._runtime.resources import parse_size
+from glovec._runtime.storage import MappedFile
 
 POSIX = pytest.mark.skipif(sys.platform == "win32", reason="needs resource limits and signals")
 
@@ -35,6 +36,20 @@ def test_spilling_gives_the_same_bits(folder, corpus, solver, memory):
 
 def test_spilled_counts_are_the_same(corpus, counts):
     assert cells_of(Cooccurrence.count(corpus, counts.vocabulary, memory="64KB")) == cells_of(counts)
+
+
+def test_spilled_arrays_are_unmapped_as_they_are_read(folder, corpus, monkeypatch):
+    """Or all that was read would count as memory."""
+    real_read, is_mapped = MappedFile.read, []
+
+    def read(file, start, stop):
+        if sys._getframe(2).f_code.co_name in ("_renumbered", "<genexpr>"):
+            is_mapped.append(file._mapping() is not None)
+        return real_read(file, start, stop)
+
+    monkeypatch.setattr(MappedFile, "read", read)
+    GloVe(dim=4, epochs=1, memory="300KB").fit(corpus, checkpoint="run")
+    assert len(is_mapped) > 5 and not any(is_mapped)
 
 
 @POSIX
