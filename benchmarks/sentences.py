@@ -21,6 +21,7 @@ import numpy as np
 
 DIM, LENGTH, SENTENCES, SINGLES, THREADS = 300, 20, 200_000, 5_000, 2
 PIECES = 30_000
+ROUNDS = 3  # in which the libraries take turns, since a shared machine's speed wanders
 
 
 def prepare(corpus: Path, work: Path) -> None:
@@ -117,9 +118,11 @@ def main() -> None:
         def rates_of(python: str, step: str) -> list[float]:
             return list(map(float, run([python, *again, step, work]).output.split()))
 
-        rates = {name: rates_of(python, name) for name, python in pythons.items() if python}
-        peers = np.max([pair for name, pair in rates.items() if name != "glovec"], axis=0)
-        rates["glovec, with a capital and a full stop"] = rates_of(sys.executable, "Glovec")
+        steps = {name: (python, name) for name, python in pythons.items() if python}
+        steps["glovec, with a capital and a full stop"] = sys.executable, "Glovec"
+        rounds = [[rates_of(*step) for step in steps.values()] for _ in range(ROUNDS)]
+        rates = dict(zip(steps, np.max(rounds, axis=0), strict=True))
+        peers = np.max([pair for name, pair in rates.items() if not name.startswith("glovec")], axis=0)
         print(f"{'sentences a second':<40}{'in one call':>19}{'one at a time':>20}")
         for name, pair in rates.items():
             print(f"{name:<40}", *(f"{pair[i]:12,.0f} {pair[i] / peers[i]:5.1f}x" for i in (0, 1)))
