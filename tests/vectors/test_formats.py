@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import safetensors.numpy
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
@@ -248,6 +248,7 @@ def test_numbers_are_exact_and_short(folder, rng):
 
 
 @given(st.floats(-3e38, 3e38), st.sampled_from(["{!r}", "{:.3f}", "{:.12f}", "{:.25e}", "{:g}"]))
+@example(11.0, "{:g}")  # one line is no column of counts
 def test_numbers_are_read_as_python_reads_them(folder, value, style):
     written = style.format(value)
     assert_holds(load(f"a {written} 1.000000000000000000000\n"), {"a": [float(written), 1]})

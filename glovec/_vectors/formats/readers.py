@@ -126,7 +126,7 @@ def _counts(rows: FirstRows) -> str | None:
     firsts, others = [numbers[0] for _, numbers in rows], [numbers[1:] for _, numbers in rows]
     if not any(others):
         return "words and their counts, as in a vocab.txt; use Vocabulary.load, or counts= (--counts)"
-    if not any(map(are_whole, others)) and _is_far_larger(firsts, others):
+    if len(rows) > 1 and not any(map(are_whole, others)) and _is_far_larger(firsts, others):
         return "a count before each vector; remove that column"
     return None
 
