@@ -1,4 +1,7 @@
 """Segmenters in processes of their own give the tokens that they give here."""
+    pytest.importorskip("distributed")
+    from glovec._cluster.segmenters import jieba_state, set_jieba_state
+
 
 import subprocess
 import sys
@@ -10,7 +13,6 @@ import pytest
 from support import python
 
 from glovec import SIF, GloVe, Vocabulary, WordVectors, load_vectors
-from glovec._cluster.segmenters import jieba_state, set_jieba_state
 from glovec._runtime import machine
 from glovec._text import segmenter_pool, segmenters, tokenizers
 
