@@ -1,7 +1,4 @@
 """Segmenters in processes of their own give the tokens that they give here."""
-    pytest.importorskip("distributed")
-    from glovec._cluster.segmenters import jieba_state, set_jieba_state
-
 
 import subprocess
 import sys
@@ -38,6 +35,9 @@ def started(monkeypatch):
 @pytest.fixture
 def undo_changes():
     """Gives jieba its own dictionary again, when it is called or the test ends."""
+    pytest.importorskip("distributed")
+    from glovec._cluster.segmenters import jieba_state, set_jieba_state
+
     jieba.initialize()
     undo = set_jieba_state(jieba_state())
     yield undo
