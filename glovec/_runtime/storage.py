@@ -9,7 +9,7 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import IO, Any, Protocol
 
 import numpy as np
@@ -20,6 +20,8 @@ from glovec._types import Array, PathLike
 BLOCK_BYTES = 1 << 21  # stays in the cache between a checksum and a write
 # Touching a file's mapping can bring in this much around the place, and it counts as memory.
 HUGE_PAGE_BYTES = 1 << 21
+
+_position_lock = threading.Lock() if sys.platform == "win32" else nullcontext()  # see `_mapped`
 
 
 def _out_of_memory(size: int) -> MemoryError:
@@ -84,6 +86,18 @@ class InMemory:
         return self._array
 
 
+def _mapped(descriptor: int) -> mmap.mmap:
+    if sys.platform != "win32":
+        return mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ)
+    # There, mapping rewinds the descriptor, and the next write would land on what the file holds.
+    with _position_lock:
+        position = os.lseek(descriptor, 0, os.SEEK_CUR)
+        try:
+            return mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ)
+        finally:
+            os.lseek(descriptor, position, os.SEEK_SET)
+
+
 class MappedFile:
     """An open file, mapped only while some array from it is alive. All share one descriptor."""
 
@@ -97,7 +111,7 @@ class MappedFile:
         mapping = self._mapping()
         if mapping is None or len(mapping) < stop:
             try:
-                pages = mmap.mmap(self.file.fileno(), 0, access=mmap.ACCESS_READ)
+                pages = _mapped(self.file.fileno())
             except OSError as error:
                 if error.errno == errno.ENOMEM:
                     raise _out_of_memory(os.fstat(self.file.fileno()).st_size) from None
@@ -177,8 +191,9 @@ class Shelf:
             spill_type = CopiedFile if has_address_limit() else MappedFile
             self._spill = spill_type(tempfile.TemporaryFile(dir=self._temp_dir))  # noqa: SIM115
         file = self._spill.file
-        file.write(bytes(-file.tell() % 8))
-        offset = file.tell()
-        write_array(file, array)
-        file.flush()
+        with _position_lock:
+            file.write(bytes(-file.tell() % 8))
+            offset = file.tell()
+            write_array(file, array)
+            file.flush()
         return OnDisk(self._spill, offset, len(array), array.dtype)

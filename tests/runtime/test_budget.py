@@ -4,13 +4,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas
 import pytest
 from support import COMMAND, bits, cells_of, python, spawn
 
 from glovec import Cooccurrence, GloVe
 from glovec._runtime.resources import parse_size
-from glovec._runtime.storage import MappedFile
+from glovec._runtime.storage import MappedFile, Shelf
 
 POSIX = pytest.mark.skipif(sys.platform == "win32", reason="needs resource limits and signals")
 
@@ -36,6 +37,14 @@ def test_spilling_gives_the_same_bits(folder, corpus, solver, memory):
 
 def test_spilled_counts_are_the_same(corpus, counts):
     assert cells_of(Cooccurrence.count(corpus, counts.vocabulary, memory="64KB")) == cells_of(counts)
+
+
+def test_a_shelf_takes_more_after_it_was_read(folder):
+    shelf = Shelf(0, folder)
+    first = shelf.put(np.arange(5))
+    assert first.read().tolist() == [0, 1, 2, 3, 4]
+    second = shelf.put(np.array([7, 8]))
+    assert (first.read().tolist(), second.read().tolist()) == ([0, 1, 2, 3, 4], [7, 8])
 
 
 def test_spilled_arrays_are_unmapped_as_they_are_read(folder, corpus, monkeypatch):
