@@ -30,7 +30,7 @@ LEAST_ATTACHED_SHARE = 0.01  # of the tokens; prose has about ten times as many
 # A run of letters that is longer than most words, or fills its line. Thai words take more letters.
 CLAUSE = (
     f"[{HAN_AND_KANA}\u3001\u3002\uff0c]{{5,}}|[{THAI_LAO_BURMESE_KHMER}]{{12,}}"
-    f"|(?m:^[{UNSPACED_LETTERS}]{{3,}}$)"
+    f"|(?m:^[{UNSPACED_LETTERS}]{{3,}}(?=\r?$))"
 )
 SPACE_BETWEEN_WORDS = f"[{UNSPACED_LETTERS}] [{UNSPACED_LETTERS}]"
 STRAY_SHARE, STRAY_BYTES = 0.05, 100  # so much of a corpus, and so many bytes more, are stray foreign words
