@@ -180,7 +180,7 @@ def embed(options: Options) -> None:
 def search(options: Options) -> None:
     """list the lines of a file that are nearest in meaning to a query"""
     for query in options.queries:
-        if os.path.isfile(query):
+        if os.path.isfile(query) and not query.endswith(" "):  # which Windows disregards in a name
             raise ValueError(
                 f"the query {shorten(query)} is a file, but SENTENCES is one name; to search several files, "
                 "give their folder and --pattern, and to search for that name, put a space after it"

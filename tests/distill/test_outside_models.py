@@ -161,7 +161,8 @@ def test_work_is_on_disk_before_any_ending_and_is_removed_after_a_good_one(folde
     handler = signal.getsignal(signal.SIGTERM)
     with checkpoint_of(teach) as paid:
         paid.collect(TEXTS)
-        assert len(os.listdir()) == 1
+        assert len(list(folder.glob("*.safetensors"))) == 1
+    del paid  # whose temporary file has a name on Windows
     assert os.listdir() == [] and signal.getsignal(signal.SIGTERM) == handler
 
 
