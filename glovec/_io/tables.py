@@ -93,7 +93,7 @@ def split_columns(columns: Iterable[Any], names: Sequence[Any]) -> list[Any]:
 
 def header_with(columns: list[Any], has_header: bool, rows: list[Row]) -> int | None:
     """The position of the fullest row that has these columns, with only titles and notes above it."""
-    if str not in map(type, columns):
+    if not any(isinstance(column, str) for column in columns):
         candidates = [count_titles(rows) if has_header else 0]
     else:
         # The first cell does not count, since pandas leaves it empty in a header.

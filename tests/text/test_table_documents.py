@@ -266,3 +266,11 @@ def test_an_earlier_pickle_and_checkpoint_lack_the_newer_settings():
         '{"column": "body", "id_column": null, "pattern": null, "unit": "auto", "header": true, '
         '"encoding": "utf-8-sig", "errors": "strict"}'
     )
+
+
+def test_a_subclass_of_str_names_a_column(folder):
+    class Name(str):
+        pass
+
+    path = write("t.csv", "Report,May\n\nid,text,n\n1,red pie,2\n2,hot tea,3\n")
+    assert list(Documents(path, column=Name("text"))) == ["red pie", "hot tea"]

@@ -72,7 +72,7 @@ def csv_batches(blocks: Iterator[bytes], file: File, request: Request) -> Iterat
         remedy=QUOTE_REMEDY,
     )
     # Names show which delimiter is meant, but positions fit any. A title may be a single column's header.
-    if options.separator is None and str not in map(type, wanted):
+    if options.separator is None and not any(isinstance(column, str) for column in wanted):
         rivals = [""] if table.titles and wanted == [0] else table.rivals
         if rivals:
             problem = f"fits the delimiters {table.delimiter!r} and {rivals[0]!r} alike"
