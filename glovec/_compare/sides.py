@@ -55,8 +55,7 @@ def side_of(corpus: Any, cluster: Column | None, temp_dir: PathLike | None) -> S
     """The clusters are the values of the column `cluster`, or else the corpus's files."""
     if isinstance(corpus, Side):  # the command makes its own, since it needs their names
         return corpus
-    reader = reader_of(corpus)
-    reader.temp_dir = temp_dir
+    reader = reader_of(corpus, temp_dir=temp_dir)
     if cluster is not None:
         clustered = ClusteredDocuments(_with_column(reader, cluster, "cluster"))
         return Side(_unchecked(clustered.read()), clustered)
@@ -70,8 +69,7 @@ def sides_of_table(
     table: Any, by: Column, groups: Sequence[object] | None, cluster: Column | None, temp_dir: PathLike | None
 ) -> dict[str, Side]:
     """Two groups of a table's rows, by their values in the column `by`."""
-    reader = reader_of(table)
-    reader.temp_dir = temp_dir
+    reader = reader_of(table, temp_dir=temp_dir)
     if cluster == by:
         raise ValueError("cluster= (--cluster) must be another column than by= (--by), such as the speaker")
     return {name: _side_of_group(reader, by, name, cluster) for name in _choose_groups(reader, by, groups)}

@@ -43,8 +43,7 @@ class Sampler:
 
     def watch(self, documents: CorpusLike) -> Iterator[str | list[str]]:
         """Passes the documents on, so that the same reading can serve for training."""
-        reader = reader_of(documents).within(self._memory)
-        reader.temp_dir = self._temp_dir
+        reader = reader_of(documents, temp_dir=self._temp_dir).within(self._memory)
         return self._watched(reader)  # so that a missing file is refused now, before a teacher is loaded
 
     def _watched(self, reader: Reader) -> Iterator[str | list[str]]:

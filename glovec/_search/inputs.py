@@ -52,8 +52,7 @@ def _reader_of(documents: CorpusLike, temp_dir: PathLike | None = None) -> Reade
         raise FileNotFoundError(
             f"no such file or folder: {shorten(documents)}; a str is a path, so put a single text in a list"
         )
-    reader = reader_of(documents)
-    reader.temp_dir = temp_dir
+    reader = reader_of(documents, temp_dir=temp_dir)
     reader.refuse_wrapped_lines()
     return reader
 

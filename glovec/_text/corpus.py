@@ -55,8 +55,7 @@ class Corpus:
             tokenizers.check_tokenizer(tokenizer)
             tokenizer = tokenizers.with_added_words(tokenizer)
         self.tokenizer, self.encoding = tokenizer, encoding
-        self._reader = reader_of(source, encoding)
-        self._reader.temp_dir = temp_dir or self._reader.temp_dir
+        self._reader = reader_of(source, encoding, temp_dir)
         self.files = self._reader.files  # empty unless the corpus is files alone
         self.is_on_disk = bool(self.files) and self._reader.is_repeatable
         self.marks_ends = False  # whether raw text gets a mark after each sentence, as phrases need

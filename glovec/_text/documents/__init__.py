@@ -20,6 +20,7 @@ from glovec._text.documents.listing import files_at
 from glovec._text.documents.options import ERRORS, TABLE_SETTINGS, UNITS, Arguments, Batch, File, Options
 from glovec._text.documents.reader import Once, Reader
 from glovec._text.documents.values import as_tokens
+from glovec._types import PathLike
 
 __all__ = ["Batch", "Documents", "Reader", "as_tokens", "named_reader", "reader_of", "sentences_of"]
 
@@ -161,17 +162,18 @@ def checked_options(**settings: Any) -> Options:
     return options
 
 
-def reader_of(source: Any, encoding: str = "utf-8-sig") -> Reader:
+def reader_of(source: Any, encoding: str = "utf-8-sig", temp_dir: PathLike | None = None) -> Reader:
     """A corpus's reader. A str is a path, and `Documents` keep their encoding unless it is the default."""
     if isinstance(source, Reader):
+        source.temp_dir = temp_dir or source.temp_dir
         return source
     if not isinstance(source, Documents):
         codecs.lookup(encoding)
-        return Reader(source, Options(encoding=encoding))
+        return Reader(source, Options(encoding=encoding), temp_dir)
     settings = {name: getattr(source, name) for name in vars(DEFAULTS)}
     if source.encoding == DEFAULTS.encoding:
         settings["encoding"] = encoding
-    return Reader(source.source, checked_options(**settings))
+    return Reader(source.source, checked_options(**settings), temp_dir)
 
 
 def sentences_of(source: Any, encoding: str = "utf-8-sig") -> Reader:

@@ -8,6 +8,7 @@ import numpy as np
 
 from glovec import _core
 from glovec._runtime.machine import resolve_threads
+from glovec._runtime.ragged import slices_of
 from glovec._types import Array
 
 EXACT_DIGITS = 9
@@ -20,19 +21,18 @@ FIRST_LINE = re.compile(rb"word[,\t]0\b|[^\n]* [-+.e\d]*\s*(?:\n|\Z)")
 
 def write_text(file: IO[bytes], words: list[str], vectors: Array, digits: int = EXACT_DIGITS) -> None:
     threads, dim = resolve_threads(None), vectors.shape[1]
-    step, room = NUMBERS_AT_ONCE // dim + 1, np.empty(0, np.uint8)
-    for start in range(0, len(words), step):
-        labels, bounds = _core.pack(words[start : start + step], False)
+    room = np.empty(0, np.uint8)
+    for some in slices_of(words, NUMBERS_AT_ONCE // dim + 1):
+        labels, bounds = _core.pack(words[some], False)
         size = len(labels) + (len(bounds) - 1) * (dim + 1) * _core.NUMBER_BYTES
         if len(room) < size:
             room = np.empty(size + size // 8, np.uint8)
-        rows = np.ascontiguousarray(vectors[start : start + step], np.float32)
+        rows = np.ascontiguousarray(vectors[some], np.float32)
         file.write(room[: _core.format_rows(labels, bounds, rows, digits, threads, room)].data)
 
 
 def write_binary(file: IO[bytes], words: list[str], vectors: Array) -> None:
-    for start in range(0, len(words), BINARY_VECTORS_AT_ONCE):
-        some = slice(start, start + BINARY_VECTORS_AT_ONCE)
+    for some in slices_of(words, BINARY_VECTORS_AT_ONCE):
         pairs = zip(words[some], vectors[some], strict=True)
         file.write(b"".join([b"%b %b\n" % (word.encode(), vector.tobytes()) for word, vector in pairs]))
 
@@ -40,9 +40,8 @@ def write_binary(file: IO[bytes], words: list[str], vectors: Array) -> None:
 def write_table(file: IO[bytes], words: list[str], vectors: Array, digits: int, delimiter: bytes) -> None:
     """Under the header word,0,1 and so on."""
     file.write(delimiter.join([b"word", *(b"%d" % column for column in range(vectors.shape[1]))]) + b"\n")
-    step = NUMBERS_AT_ONCE // vectors.shape[1] + 1
-    for start in range(0, len(words), step):
-        some, lines = slice(start, start + step), io.BytesIO()
+    for some in slices_of(words, NUMBERS_AT_ONCE // vectors.shape[1] + 1):
+        lines = io.BytesIO()
         write_text(lines, [_quoted(word) for word in words[some]], vectors[some], digits)
         file.write(lines.getvalue().replace(b" ", delimiter))
 
@@ -53,8 +52,7 @@ def _quoted(word: str) -> str:
 
 def write_numbers(file: IO[bytes], rows: Array, delimiter: bytes) -> None:
     """Exact numbers alone, a row on each line."""
-    step = NUMBERS_AT_ONCE // rows.shape[1] + 1
-    for start in range(0, len(rows), step):
-        some, lines = rows[start : start + step], io.BytesIO()
-        write_text(lines, [""] * len(some), some)
+    for some in slices_of(rows, NUMBERS_AT_ONCE // rows.shape[1] + 1):
+        lines = io.BytesIO()
+        write_text(lines, [""] * (some.stop - some.start), rows[some])
         file.write(lines.getvalue()[1:].replace(b"\n ", b"\n").replace(b" ", delimiter))
