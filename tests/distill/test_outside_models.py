@@ -161,8 +161,9 @@ def test_work_is_on_disk_before_any_ending_and_is_removed_after_a_good_one(folde
     handler = signal.getsignal(signal.SIGTERM)
     with checkpoint_of(teach) as paid:
         paid.collect(TEXTS)
-        assert len(list(folder.glob("*.safetensors"))) == 1
-    del paid  # whose temporary file has a name on Windows
+        assert len(os.listdir()) == (2 if os.name == "nt" else 1)  # there a temporary file has a name
+    if os.name == "nt":
+        del paid
     assert os.listdir() == [] and signal.getsignal(signal.SIGTERM) == handler
 
 

@@ -96,10 +96,11 @@ def test_the_core_and_the_regular_expression_find_the_same_sentence_ends(text):
         (TOKENISED * 20 + CHINESE[:1], "whitespace", "raw"),
     ],
 )
-def test_the_choice_is_alike_from_any_source_and_budget(folder, texts, by_default, by_auto):
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_the_choice_is_alike_from_any_source_and_budget(folder, texts, by_default, by_auto, newline):
     paths = [Path("a.txt"), Path("b.txt")]
     for path, some in zip(paths, (texts[:2], texts[2:]), strict=True):
-        path.write_text("\n".join(some), "utf-8", newline="\r\n" if path.stem == "a" else "\n")
+        path.write_text("\n".join(some), "utf-8", newline=newline)
     assert inspection.auto_tokenizer(texts) == by_auto
     for asked, chosen, memory in ((None, by_default, None), ("auto", by_auto, 200_000)):
         table = Documents([{"text": text} for text in texts], column="text")
